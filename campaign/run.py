@@ -33,7 +33,7 @@ CALLS_PER_SESSION = 60
 # Forking from a process that has done the imports makes a restart take milliseconds.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    ["campaign.run", "sayso.inbox.app", "sayso.otlp.http", "psycopg", "uvicorn"]
+    ["campaign.run", "sayso.inbox.app", "sayso.destinations.http", "psycopg", "uvicorn"]
 )
 
 

@@ -5,11 +5,11 @@ import sys
 
 from sqlalchemy import Connection
 
+from sayso.consent import grants
 from sayso.feedback.calls import Feedback
 from sayso.feedback.consent import Consent
 from sayso.inbox import erasure
 from sayso.session.collection import Sessions
-from sayso.sharing import grants
 
 
 def lose_writes():

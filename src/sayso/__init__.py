@@ -8,6 +8,7 @@ from sayso.version import VERSION
 if TYPE_CHECKING:
     from sayso.aio import AsyncSayso, AsyncSession
     from sayso.app import Sayso
+    from sayso.delivery.status import SharingStatus
     from sayso.errors import (
         Closed,
         InvalidInput,
@@ -22,13 +23,12 @@ if TYPE_CHECKING:
         VersionConflict,
     )
     from sayso.feedback.items import FeedbackItem
+    from sayso.host import FeedbackEvent
     from sayso.log.model import Event, Message
+    from sayso.outbound.preview import Preview
     from sayso.redaction import DEFAULT_RULES, Record, Rule
     from sayso.session.handle import Session
     from sayso.session.sharing import Revocation
-    from sayso.sharing.host import FeedbackEvent
-    from sayso.sharing.preview import Preview
-    from sayso.sharing.status import SharingStatus
 
 __version__ = VERSION
 __all__ = [
@@ -81,9 +81,9 @@ _MODULES = {
     "redaction": ("DEFAULT_RULES", "Record", "Rule"),
     "session.handle": ("Session",),
     "session.sharing": ("Revocation",),
-    "sharing.host": ("FeedbackEvent",),
-    "sharing.preview": ("Preview",),
-    "sharing.status": ("SharingStatus",),
+    "host": ("FeedbackEvent",),
+    "outbound.preview": ("Preview",),
+    "delivery.status": ("SharingStatus",),
 }
 
 if not TYPE_CHECKING:

@@ -10,11 +10,11 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sayso.app import Sayso
 from sayso.feedback.calls import Feedback
+from sayso.host import FeedbackEvent, report_failed_subscriber
+from sayso.outbound.preview import Preview
 from sayso.session.collection import Sessions
 from sayso.session.handle import Session, SessionFields
 from sayso.session.sharing import Sharing
-from sayso.sharing.host import FeedbackEvent, report_failed_subscriber
-from sayso.sharing.preview import Preview
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")

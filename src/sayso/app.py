@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import URL
 
+from sayso.consent.policy import Policy
+from sayso.delivery.courier import Courier
+from sayso.delivery.queue import Queue
+from sayso.delivery.status import SharingStatus, read_status
 from sayso.errors import InvalidInput, InvalidSettings
+from sayso.host import FeedbackEvent, Host
 from sayso.otlp import wire
+from sayso.outbound.records import RecordBuilder
 from sayso.redaction import Redactor, Rule, load_rules
 from sayso.session.collection import Sessions
 from sayso.settings import Mode, Settings, Share, destination_of
-from sayso.sharing.courier import Courier
-from sayso.sharing.host import FeedbackEvent, Host
-from sayso.sharing.outbound import RecordBuilder
-from sayso.sharing.policy import Policy
-from sayso.sharing.queue import Queue
-from sayso.sharing.status import SharingStatus, read_status
 from sayso.storage.database import Database
 from sayso.storage.gate import Gate
 from sayso.storage.schema import HOST
 
 if TYPE_CHECKING:
-    from sayso.otlp.exporter import Exporter
+    from sayso.destinations.exporter import Exporter
 
 
 class Sayso:
@@ -180,10 +180,10 @@ def _transport(settings: Settings, exporter: "Exporter | None", user_id: str) ->
         wire.USER_ID: user_id,
     }
     if exporter is not None:
-        from sayso.otlp.exporter import ExporterTransport
+        from sayso.destinations.exporter import ExporterTransport
 
         return ExporterTransport(exporter, resource)
-    from sayso.otlp.http import HttpTransport
+    from sayso.destinations.http import HttpTransport
 
     assert settings.endpoint is not None
     try:

@@ -74,13 +74,15 @@ def silent_collector():
 def test_a_silent_collector_never_keeps_a_process_from_exiting(
     database, open_sayso, silent_collector
 ):
-    never_time_out = "import sayso.otlp.http; sayso.otlp.http.TIMEOUT_SECONDS = None"
+    never_time_out = (
+        "import sayso.destinations.http; sayso.destinations.http.TIMEOUT_SECONDS = None"
+    )
     run_script(never_time_out + LONG_SESSION, database, silent_collector, 0.5)
     assert [grant.records for grant in open_sayso().status().waiting] == [EVENTS]
 
 
 def test_a_request_to_a_silent_collector_times_out(open_sayso, silent_collector, monkeypatch):
-    monkeypatch.setattr("sayso.otlp.http.TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr("sayso.destinations.http.TIMEOUT_SECONDS", 0.1)
     sayso = open_sayso(endpoint=silent_collector, background=True)
     sayso.sessions.create().feedback.record("slow")
     wait_until(lambda: sayso.status().waiting[0].reason == "the request timed out")
@@ -161,7 +163,7 @@ def test_a_dead_hosts_work_is_taken_over_when_its_lease_ends(
 
 
 def test_a_slow_request_keeps_its_lease(database, open_sayso, receiver, monkeypatch):
-    monkeypatch.setattr("sayso.sharing.courier.RENEW_SECONDS", 0.02)
+    monkeypatch.setattr("sayso.delivery.courier.RENEW_SECONDS", 0.02)
     release = threading.Event()
     receiver.answer = lambda request: release.wait(60) and None
     open_sayso(background=True).sessions.create().feedback.record("slow")

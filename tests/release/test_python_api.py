@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 from sayso import Sayso
+from sayso.delivery.status import WaitingGrant
 from sayso.inbox import Inbox
-from sayso.sharing.preview import PreviewRecord
-from sayso.sharing.status import WaitingGrant
+from sayso.outbound.preview import PreviewRecord
 from tests.support.snapshots import assert_matches
 
 INTEGRATIONS = ("gradio", "langchain", "openai_agents", "pydantic_ai", "streamlit")

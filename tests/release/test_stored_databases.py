@@ -25,7 +25,12 @@ def restore(database, revision):
             connection.executescript((FOLDER / f"{revision}.sqlite.sql").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("revision", HOST.revisions)
+def dumped(schema):
+    """Releases can add several revisions at once, and each has a dump of its last."""
+    return [name for name in schema.revisions if (FOLDER / f"{name}.sqlite.sql").exists()]
+
+
+@pytest.mark.parametrize("revision", dumped(HOST))
 def test_a_released_host_database_opens(database, open_sayso, receiver, monkeypatch, revision):
     restore(database, revision)
     for table in ("grants", "deliveries"):
@@ -46,7 +51,7 @@ def test_a_released_host_database_opens(database, open_sayso, receiver, monkeypa
     assert arrived == [[3, 4], [5], [4]]
 
 
-@pytest.mark.parametrize("revision", INBOX.revisions)
+@pytest.mark.parametrize("revision", dumped(INBOX))
 def test_a_released_inbox_database_opens(database, revision):
     restore(database, revision)
     with Inbox(database) as inbox:

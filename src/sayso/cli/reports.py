@@ -9,7 +9,7 @@ from sayso.cli.terminal import count, one_line, say
 
 if TYPE_CHECKING:
     from sayso import Preview, Sayso, Session, SharingStatus
-    from sayso.sharing.status import WaitingGrant
+    from sayso.delivery.status import WaitingGrant
 
 DELIVERY_SECONDS = 3.0
 

@@ -10,12 +10,12 @@ from sayso.errors import NoteBlank, NoteTooLarge, TargetNotFound, VersionConflic
 from sayso.feedback import items
 from sayso.feedback.consent import Consent
 from sayso.feedback.items import CATEGORIES, RATINGS, Category, FeedbackItem, Rating
+from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.model import Event
 from sayso.log.store import Log
 from sayso.log.values import check_choice, check_id, check_seq, utf8_size
 from sayso.settings import SHARE_LEVELS, Share
-from sayso.sharing.host import Host
 
 MAX_CORRECTION_BYTES = 64 * 1024
 _COMMAND = re.compile(r"\s*/feedback(?:\s|\Z)", re.IGNORECASE)

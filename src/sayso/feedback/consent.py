@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sayso.consent import grants
+from sayso.consent.policy import Policy
 from sayso.feedback import items
 from sayso.feedback.items import FeedbackItem
 from sayso.log.catalog import Header
@@ -12,8 +14,6 @@ from sayso.log.store import Log
 from sayso.log.values import to_json
 from sayso.ranges import Ranges
 from sayso.settings import SHARE_LEVELS, Share
-from sayso.sharing import grants
-from sayso.sharing.policy import Policy
 
 
 def is_narrower(share: Share, than: Share) -> bool:

@@ -12,7 +12,7 @@ from sayso.log.store import Log
 from sayso.log.values import from_json, to_json
 from sayso.settings import Share
 from sayso.storage.prepared import Prepared
-from sayso.storage.schema import feedback_items
+from sayso.storage.schema.log import feedback_items
 
 Rating = Literal["positive", "negative"]
 Category = Literal[

@@ -12,3 +12,4 @@ class Turn:
     role: Role
     parts: list[Part]
     model: str | None = None
+    summary: bool = False  # its source marks it as a retelling of earlier messages

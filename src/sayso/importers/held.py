@@ -15,7 +15,7 @@ from sayso.importers.conversation import MARK_BYTES, Conversation
 from sayso.log.drafts import Draft, message_draft
 from sayso.log.store import Log
 from sayso.log.values import from_json
-from sayso.storage.schema import events
+from sayso.storage.schema.log import events
 
 _APPEND_BYTES = 1024 * 1024
 

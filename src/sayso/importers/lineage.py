@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, bindparam, select
 
 from sayso.log.catalog import Header
-from sayso.storage.schema import imports, sessions
+from sayso.storage.schema.log import imports, sessions
 
 _AWAITED = "awaited:"  # and the parent's id: a fork's `ancestor` until that parent is imported
 

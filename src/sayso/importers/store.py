@@ -14,7 +14,7 @@ from sayso.importers.results import Outcome
 from sayso.log import catalog
 from sayso.log.store import Log
 from sayso.log.values import from_json, to_json
-from sayso.storage.schema import imports, sessions
+from sayso.storage.schema.log import imports, sessions
 
 _IMPORT_LOCK = 0x5A751
 

@@ -14,7 +14,7 @@ from sqlalchemy import (
     event,
 )
 
-from sayso.storage.schema import Serial, partial_index
+from sayso.storage.schema.common import Serial, partial_index
 from sayso.storage.versions import Schema
 
 _tables = MetaData()

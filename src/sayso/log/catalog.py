@@ -13,7 +13,7 @@ from sayso.errors import InvalidInput, SessionExists, SessionNotFound
 from sayso.log.model import FORMAT_VERSION
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, check_id, check_seq, from_json, to_json, utf8_size
-from sayso.storage.schema import events, imports, sessions
+from sayso.storage.schema.log import events, imports, sessions
 
 MAX_LABEL_BYTES = 4096
 

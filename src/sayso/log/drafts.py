@@ -29,6 +29,7 @@ class Draft(NamedTuple):
     replaces: tuple[int, int] | None = None
     item_key: str | None = None
     shares: str | None = None
+    summary: bool = False  # known to retell earlier messages, whether or not it replaces them
 
 
 def event_draft(
@@ -67,6 +68,7 @@ def message_draft(
     time: int | None = None,
     replaces: Sequence[int] | None = None,
     before: int | None = None,
+    summary: bool = False,
 ) -> Draft:
     checked_role = check_choice(role, list(MESSAGE_TYPES), "The role")
     if isinstance(content, str):
@@ -77,7 +79,8 @@ def message_draft(
         data["before"] = before
     if model is not None:
         data["model"] = model
-    return event_draft(MESSAGE_TYPES[checked_role], data, time=time, replaces=replaces)
+    draft = event_draft(MESSAGE_TYPES[checked_role], data, time=time, replaces=replaces)
+    return draft._replace(summary=True, rateable=False) if summary else draft
 
 
 def hiding_draft(first: int, last: int) -> Draft:

@@ -13,7 +13,7 @@ from sayso.log.drafts import Draft, hiding_draft
 from sayso.log.model import Event, Message, message_of, visible
 from sayso.log.values import MAX_SEQ, from_json
 from sayso.storage.prepared import Prepared
-from sayso.storage.schema import events, sessions
+from sayso.storage.schema.log import events, sessions
 
 _this_session = sessions.c.lifecycle_id == bindparam("lifecycle")
 _its_events = events.c.lifecycle_id == bindparam("lifecycle")

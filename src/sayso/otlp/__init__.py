@@ -1,1 +1,1 @@
-"""The wire: OTLP log records, and the ways of sending them."""
+"""The wire: the names and the encoding of OTLP log records."""

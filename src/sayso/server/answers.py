@@ -5,11 +5,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from sayso.delivery.status import GrantState, RatingState
 from sayso.feedback.items import Category, Rating
 from sayso.log.model import Role
 from sayso.server.bodies import Span
 from sayso.settings import Mode, Share
-from sayso.sharing.status import GrantState, RatingState
 
 
 class Answer(BaseModel):

@@ -9,7 +9,7 @@ from sayso.log.model import MESSAGE_TYPES, Event, Message, is_empty, message_of
 from sayso.log.store import Log, replaced_span
 from sayso.log.values import from_json
 from sayso.ranges import Ranges
-from sayso.storage.schema import events, feedback_items
+from sayso.storage.schema.log import events, feedback_items
 
 SESSIONS_A_PAGE = 50
 MESSAGES_A_PAGE = 100

@@ -10,9 +10,9 @@ from sayso import clock
 from sayso.aio import AsyncSession
 from sayso.errors import InvalidInput
 from sayso.feedback.calls import check_options
+from sayso.host import Host
 from sayso.session.handle import Session
 from sayso.settings import Share
-from sayso.sharing.host import Host
 from sayso.web.guards import Refusal
 
 DEFAULT_TTL_SECONDS = 3600

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from sayso.delivery.status import SharingStatus
 from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REMARK, REVOKE
+from sayso.outbound.preview import PreviewRecord
 from sayso.server.tokens import Claims
 from sayso.session.documents import to_document
 from sayso.session.handle import Session
-from sayso.sharing.preview import PreviewRecord
-from sayso.sharing.status import SharingStatus
 
 _SPOKEN = {MESSAGE_TYPES[role]: role for role in ("user", "assistant")}
 

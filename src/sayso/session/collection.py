@@ -7,13 +7,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 from sayso import clock
+from sayso.consent import grants
 from sayso.errors import InvalidInput, SessionExists, SessionNotFound, StorageError
 from sayso.feedback import items
+from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.store import Log
 from sayso.session.handle import Session
-from sayso.sharing import grants
-from sayso.sharing.host import Host
 
 _PAGE = 500
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
+from sayso.delivery.status import SharingStatus
 from sayso.log.model import Message
+from sayso.outbound.preview import Preview
 from sayso.session.handle import SessionFields
-from sayso.sharing.preview import Preview
-from sayso.sharing.status import SharingStatus
 
 
 def to_document(value: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from sayso.errors import InvalidInput
 from sayso.feedback.calls import Feedback
 from sayso.formats import to_openai
+from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.catalog import Header
 from sayso.log.drafts import Draft, event_draft, message_draft
@@ -16,7 +17,6 @@ from sayso.log.values import MAX_SEQ, check_seq
 from sayso.session.history import read_history
 from sayso.session.sharing import Sharing
 from sayso.session.sync import sync
-from sayso.sharing.host import Host
 
 
 class SessionFields:

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
+from sayso.consent import grants
+from sayso.delivery.status import SharingStatus, read_status
 from sayso.feedback import items
 from sayso.feedback.calls import check_options, rated_turn, remark_level
 from sayso.feedback.consent import Consent
+from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.store import Log
 from sayso.log.values import check_id
+from sayso.outbound.preview import Preview, PreviewRecords, accepted_by
 from sayso.settings import Share
-from sayso.sharing import grants
-from sayso.sharing.host import Host
-from sayso.sharing.preview import Preview, PreviewRecords, accepted_by
-from sayso.sharing.status import SharingStatus, read_status
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class Sharing:
             share,
             policy.live_destination,
             through_seq=last if through_seq is None else min(through_seq, last),
-            records=PreviewRecords(self._host, self._header, seqs, sent, changing=key),
+            records=PreviewRecords(
+                self._host.gate, self._host.builder, self._header, seqs, sent, changing=key
+            ),
             already_sent=sent.count,
         )
 

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
+from sayso.consent.revocability import is_revocable, latest_revocation
 from sayso.feedback.calls import MAX_CORRECTION_BYTES
 from sayso.log.store import Log
 from sayso.server import answers, bodies
@@ -12,7 +13,6 @@ from sayso.server.access import BrowserRoute, Caller, Who, forbidden
 from sayso.server.paths import SessionId
 from sayso.server.visibility import visible_record, visible_status
 from sayso.session.documents import preview_json, status_json, to_document
-from sayso.sharing.revocability import is_revocable, latest_revocation
 
 router = APIRouter(prefix="/api/sessions/{sessionId}", route_class=BrowserRoute, tags=["browser"])
 

@@ -6,9 +6,9 @@ from typing import Literal
 from sqlalchemy import BigInteger, Connection, bindparam, exists, or_, select
 
 from sayso import clock
-from sayso.sharing.grants import missing_rules
-from sayso.sharing.leases import Lease, grants_delivery, is_free, release_dead
-from sayso.storage.schema import deliveries, grants
+from sayso.consent.grants import missing_rules
+from sayso.delivery.leases import Lease, grants_delivery, is_free, release_dead
+from sayso.storage.schema.delivery import deliveries, grants
 
 MAX_RETRY_AFTER_MS = 24 * 3600 * 1000
 

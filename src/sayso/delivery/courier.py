@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from sayso.delivery.leases import RENEW_SECONDS, Lease, release_dead
+from sayso.delivery.queue import Queue
+from sayso.delivery.shipment import Shipment
 from sayso.errors import StorageError
 from sayso.otlp import wire
-from sayso.sharing.leases import RENEW_SECONDS, Lease, release_dead
-from sayso.sharing.outbound import RecordBuilder
-from sayso.sharing.queue import Queue
-from sayso.sharing.shipment import Shipment
+from sayso.outbound.records import RecordBuilder
 from sayso.storage.database import Database
 
 _MAX_WORKERS = 4  # so that a request that hangs holds up only its own session

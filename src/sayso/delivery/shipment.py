@@ -8,11 +8,11 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
+from sayso.delivery.leases import Lease
+from sayso.delivery.ledger import Ledger
 from sayso.otlp import wire
+from sayso.outbound import records as outbound
 from sayso.ranges import Ranges
-from sayso.sharing import outbound
-from sayso.sharing.leases import Lease
-from sayso.sharing.ledger import Ledger
 from sayso.storage.database import Database
 
 _ENVELOPE_BYTES = 400  # a record's attribute names, numbers and framing

@@ -12,12 +12,12 @@ from sayso.log.catalog import Header
 from sayso.log.store import Log
 from sayso.log.values import from_json
 from sayso.otlp import wire
+from sayso.outbound import records as outbound
 from sayso.ranges import Ranges
 from sayso.redaction import count_placeholders
 from sayso.settings import Share
-from sayso.sharing import outbound
-from sayso.sharing.host import Host
-from sayso.storage.schema import deliveries
+from sayso.storage.gate import Gate
+from sayso.storage.schema.delivery import deliveries
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,16 @@ class PreviewRecords(Sequence[PreviewRecord]):
     """A read-only list that holds its first page, and reads the others as they are needed."""
 
     def __init__(
-        self, host: Host, header: Header, seqs: Ranges, sent: Ranges, changing: str | None
+        self,
+        gate: Gate,
+        builder: outbound.RecordBuilder,
+        header: Header,
+        seqs: Ranges,
+        sent: Ranges,
+        changing: str | None,
     ) -> None:
-        self._host = host
+        self._gate = gate
+        self._builder = builder
         self._header = header
         self._seqs = seqs
         self._sent = sent
@@ -94,12 +101,12 @@ class PreviewRecords(Sequence[PreviewRecord]):
     def _build(self, seqs: Ranges) -> list[tuple[wire.WireRecord, str]]:
         """The first page of `seqs`, each record beside its stored text."""
         header = self._header
-        with self._host.gate.read() as connection:
+        with self._gate.read() as connection:
             Log.read(connection, header.lifecycle_id)
             page = outbound.read_page(connection, header.lifecycle_id, seqs)
         if self._changing is not None:
             page.current_puts[self._changing] = None
-        records = self._host.builder.build(page, header.id, header.cwd, with_cwd=seqs, going=seqs)
+        records = self._builder.build(page, header.id, header.cwd, with_cwd=seqs, going=seqs)
         return [(record, row.data) for record, row in zip(records, page.rows, strict=True)]
 
     def _show(self, record: wire.WireRecord) -> PreviewRecord:

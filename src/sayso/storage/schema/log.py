@@ -1,7 +1,4 @@
-"""The host's tables. Everything hangs on a session's lifecycle id.
-
-Whatever a person typed is held as JSON text, because PostgreSQL's text refuses NUL.
-"""
+"""The tables of sessions, their events and their ratings."""
 
 from sqlalchemy import (
     BigInteger,
@@ -9,27 +6,16 @@ from sqlalchemy import (
     Column,
     Index,
     Integer,
-    MetaData,
     Table,
     Text,
     UniqueConstraint,
-    text,
 )
 
-from sayso.storage.versions import Schema
-
-Serial = BigInteger().with_variant(Integer, "sqlite")
-_tables = MetaData()
-
-
-def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    condition = text(where)
-    return Index(name, *columns, unique=unique, sqlite_where=condition, postgresql_where=condition)
-
+from sayso.storage.schema.common import Serial, partial_index, tables
 
 sessions = Table(
     "sessions",
-    _tables,
+    tables,
     Column("position", Serial, primary_key=True),  # order of creation
     Column("lifecycle_id", Text, nullable=False),
     Column("id", Text, nullable=False),
@@ -52,7 +38,7 @@ sessions = Table(
 
 events = Table(
     "events",
-    _tables,
+    tables,
     Column("lifecycle_id", Text, primary_key=True),
     Column("seq", BigInteger, primary_key=True, autoincrement=False),
     Column("type", Text, nullable=False),
@@ -74,7 +60,7 @@ events = Table(
 
 feedback_items = Table(
     "feedback_items",
-    _tables,
+    tables,
     Column("position", Serial, primary_key=True),  # order of first creation
     Column("lifecycle_id", Text, nullable=False),
     Column("item_key", Text, nullable=False),  # JSON: [message id, rater]
@@ -83,54 +69,10 @@ feedback_items = Table(
     UniqueConstraint("lifecycle_id", "item_key", name="feedback_items_key"),
 )
 
-# One row for each destination that a session ever had a grant for. It repeats the session's header
-# because a retraction outlives the session.
-deliveries = Table(
-    "deliveries",
-    _tables,
-    Column("lifecycle_id", Text, primary_key=True),
-    Column("destination", Text, primary_key=True),
-    Column("session_id", Text, nullable=False),
-    Column("format_version", Integer, nullable=False),
-    Column("parent_id", Text),
-    Column("seed_length", BigInteger),
-    Column("attempted", Text, nullable=False),  # ranges that may have left
-    Column("accepted", Text, nullable=False),  # ranges
-    Column("lapsed", Text, nullable=False),  # ranges whose grant expired unsent
-    Column("sent", BigInteger, nullable=False),  # counts of records
-    Column("withheld", BigInteger, nullable=False),
-    Column("rejected", BigInteger, nullable=False),
-    Column("not_before", BigInteger, nullable=False),  # from Retry-After
-    Column("lease_owner", Text),
-    Column("lease_until", BigInteger, nullable=False),
-)
-
-# The queue. A grant is removed once it is delivered, cancelled or expired.
-grants = Table(
-    "grants",
-    _tables,
-    Column("id", Serial, primary_key=True),
-    Column("lifecycle_id", Text, nullable=False),
-    Column("destination", Text, nullable=False),
-    Column("event_seq", BigInteger, nullable=False),
-    Column("item_key", Text),
-    Column("ranges", Text, nullable=False),
-    Column("rules", Text, nullable=False),  # JSON: the names of the rules in force
-    Column("expires_at", BigInteger),  # NULL for a retraction
-    Column("scheduled_at", BigInteger, nullable=False),
-    Column("due_at", BigInteger, nullable=False),
-    Column("attempts", Integer, nullable=False),
-    Column("parked", Boolean, nullable=False),
-    Column("reason", Text),
-    Index("grants_due", "destination", "due_at"),
-    Index("grants_session", "lifecycle_id", "destination"),
-    sqlite_autoincrement=True,  # a courier must never take a new grant for a cancelled one
-)
-
 # Where an imported session came from, and how much of that source it holds.
 imports = Table(
     "imports",
-    _tables,
+    tables,
     Column("lifecycle_id", Text, primary_key=True),
     Column("source", Text, nullable=False),
     Column("digest", Text, nullable=False),  # of the whole conversation, as last read
@@ -138,5 +80,3 @@ imports = Table(
     Index("imports_source", "source"),
     Index("imports_digest", "digest"),
 )
-
-HOST = Schema("host", _tables, revisions=("host_0001",))

@@ -8,13 +8,14 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, exists, select
 
 from sayso import clock
+from sayso.consent.grants import missing_rules
+from sayso.delivery.leases import Lease, this_delivery
+from sayso.delivery.queue import MAX_RETRY_AFTER_MS
 from sayso.log.values import from_json
 from sayso.otlp import wire
 from sayso.ranges import Ranges
-from sayso.sharing.grants import missing_rules
-from sayso.sharing.leases import Lease, this_delivery
-from sayso.sharing.queue import MAX_RETRY_AFTER_MS
-from sayso.storage.schema import deliveries, events, grants, sessions
+from sayso.storage.schema.delivery import deliveries, grants
+from sayso.storage.schema.log import events, sessions
 
 PARKED_MS = 3600 * 1000
 _FIRST_BACKOFF_MS = 200

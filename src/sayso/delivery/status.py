@@ -8,13 +8,14 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 
 from sayso import clock
+from sayso.consent.grants import missing_rules
+from sayso.consent.policy import Policy
+from sayso.delivery.leases import grants_delivery
 from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.settings import Mode
-from sayso.sharing.grants import missing_rules
-from sayso.sharing.leases import grants_delivery
-from sayso.sharing.policy import Policy
-from sayso.storage.schema import deliveries, feedback_items, grants
+from sayso.storage.schema.delivery import deliveries, grants
+from sayso.storage.schema.log import feedback_items
 
 GrantState = Literal["queued", "retrying", "parked", "disabled", "other-destination", "needs-rules"]
 RatingState = Literal["private", "saved", "waiting", "sent"]

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from sayso.consent.policy import Policy
+from sayso.delivery.courier import Courier
 from sayso.log.catalog import Header
 from sayso.log.model import Event
-from sayso.sharing.courier import Courier
-from sayso.sharing.outbound import RecordBuilder
-from sayso.sharing.policy import Policy
+from sayso.outbound.records import RecordBuilder
 from sayso.storage.gate import Gate
 
 logger = logging.getLogger("sayso")

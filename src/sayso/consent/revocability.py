@@ -7,7 +7,8 @@ from sayso import clock
 from sayso.log.model import REVOKE
 from sayso.log.store import Log
 from sayso.ranges import Ranges
-from sayso.storage.schema import deliveries, events, grants
+from sayso.storage.schema.delivery import deliveries, grants
+from sayso.storage.schema.log import events
 
 
 def is_revocable(log: Log, revoked_seq: int | None) -> bool:

@@ -11,7 +11,7 @@ from functools import cache
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, or_, select
 
 from sayso import clock
-from sayso.storage.schema import deliveries, grants
+from sayso.storage.schema.delivery import deliveries, grants
 
 LEASE_MS = 10_000
 RENEW_SECONDS = 2.5

@@ -13,7 +13,7 @@ from sayso.log.values import from_json, to_json
 from sayso.otlp import wire
 from sayso.ranges import Ranges
 from sayso.redaction import Redactor
-from sayso.storage.schema import events, feedback_items
+from sayso.storage.schema.log import events, feedback_items
 
 PAGE_RECORDS = 2048
 PAGE_BYTES = 2 * 1024 * 1024

@@ -11,14 +11,15 @@ from sqlalchemy import Connection, bindparam, exists, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from sayso import clock
+from sayso.consent.policy import Policy
 from sayso.log.catalog import Header
 from sayso.log.model import PUT
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.settings import Share
-from sayso.sharing.policy import Policy
 from sayso.storage.prepared import Prepared
-from sayso.storage.schema import deliveries, events, grants, sessions
+from sayso.storage.schema.delivery import deliveries, grants
+from sayso.storage.schema.log import events, sessions
 
 _ADD_DELIVERY = Prepared(
     postgresql.insert(deliveries).on_conflict_do_nothing(),

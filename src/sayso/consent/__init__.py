@@ -1,0 +1,1 @@
+"""What may leave: levels, policy, scope, what is kept home, and grants."""

@@ -1,0 +1,1 @@
+"""The ways of sending a request, each with the same typed outcomes."""

@@ -1,0 +1,1 @@
+"""The one builder of the records that leave, and the preview of them."""

@@ -1,1 +1,0 @@
-"""Consent and what follows from it: grants, outbound records, previews and the courier."""

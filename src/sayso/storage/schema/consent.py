@@ -1,0 +1,1 @@
+"""The tables that say how a conversation was shown, and what of it stays home."""
