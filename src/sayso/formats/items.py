@@ -1,11 +1,13 @@
 """One OpenAI Chat message, OpenAI Responses item or Anthropic message, told apart by shape."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.formats.media import blob, with_blobs
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part
+from sayso.formats.summaries import compaction_part, split_summaries
 from sayso.formats.turn import Turn
 from sayso.log.model import Part, Role
 
@@ -18,6 +20,7 @@ _ROLES: dict[str, Role] = {
 # The app runs these and answers with an `_output` item. The provider runs all other `_call` items.
 _RUN_BY_APP = ("computer", "local_shell", "shell", "apply_patch", "tool_search")
 _ENVELOPE = ("type", "id", "call_id", "status", "name")
+_COMPACTIONS = ("compaction", "compaction_summary")
 _OUTCOMES = ("output", "outputs", "result", "results", "error")
 
 
@@ -26,14 +29,28 @@ def read_item(item: dict[str, Any]) -> list[Turn]:
     if not isinstance(item, dict):
         raise InvalidInput("A message must be an object.")
     try:
-        return _read_message(item) if "role" in item else [_read_response_item(item)]
+        turns = _read_message(item) if "role" in item else [_read_response_item(item)]
     except RecursionError:
         raise InvalidInput("The message is nested too deeply.") from None
+    return [piece for turn in turns for piece in split_summaries(as_marked(turn, item))]
+
+
+def as_marked(turn: Turn, item: dict[str, Any]) -> Turn:
+    """LangChain's middleware names itself in the messages that it adds to a conversation."""
+    extras = item.get("additional_kwargs")
+    source = (extras if isinstance(extras, dict) else {}).get("lc_source") or item.get("lc_source")
+    if not isinstance(source, str):
+        return turn
+    if "summar" in source or "compact" in source:
+        return replace(turn, summary=True)
+    return replace(turn, role="system") if turn.role == "user" else turn
 
 
 def is_known_item(kind: Any) -> bool:
     """Whether a Responses item of this type, which has no role, is one that we read."""
-    return isinstance(kind, str) and (kind == "reasoning" or kind.endswith(("_call", "_output")))
+    return isinstance(kind, str) and (
+        kind in ("reasoning", *_COMPACTIONS) or kind.endswith(("_call", "_output"))
+    )
 
 
 def _read_message(item: dict[str, Any]) -> list[Turn]:
@@ -123,6 +140,8 @@ def _read_response_item(item: dict[str, Any]) -> Turn:
     call_id = item.get("call_id") or item.get("id")
     if kind == "reasoning":
         parts = reasoning_parts(item.get("summary")) + reasoning_parts(item.get("content"))
+    elif kind in _COMPACTIONS:
+        parts = [compaction_part(item.get("content"))]
     elif kind.endswith("_output"):
         output = item["output"] if "output" in item else _details(item, _ENVELOPE)
         failed = item.get("status") == "failed"

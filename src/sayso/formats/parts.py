@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.formats.media import read_attachment, with_blobs
+from sayso.formats.summaries import compaction_part
 from sayso.log.model import Part
 from sayso.log.values import to_json
 
@@ -96,6 +97,10 @@ def _read_block(block: dict[str, Any]) -> list[Part]:
         return reasoning_parts(_body(block, "thinking", "text", "reasoning", "content", "summary"))
     if kind == "redacted_thinking":  # ciphertext that only its provider can read
         return [{"type": "reasoning", "content": "", "redacted": True}]
+    if kind == "compaction":
+        return [compaction_part(block.get("content"))]
+    if kind == "non_standard" and isinstance(block.get("value"), dict):  # LangChain's wrapper
+        return _read_block(block["value"]) if "type" in block["value"] else [with_blobs(block)]
     if kind in _MODALITIES:
         return _read_media(block | {"type": kind})
     if kind.endswith("tool_use"):

@@ -1,6 +1,7 @@
 """Claude Code's transcripts: a line for each block of a message, linked by `parentUuid`."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,8 +21,8 @@ _LINES_TO_REWIND = 20_000  # far more than a context window holds
 _CONTEXT = context_pattern(
     tags=r"(?:local-)?command-[\w-]+|bash-\w+|ide_\w+|system-reminder|task-notification"
     r"|teammate-message|user-memory-input|[\w-]+-hook",
-    openings=r"\[Request interrupted by user|Caveat: The messages below were generated"
-    r"|This session is being continued from a previous conversation",
+    openings=r"\[Request interrupted by user|Caveat: The messages below were generated",
+    summary="This session is being continued from a previous conversation",
 )
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSynthetic", "isApiErrorMessage")
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}  # best first
@@ -224,6 +225,7 @@ def _read_turns(line: dict[str, Any], kind: str) -> list[Turn] | None:
         turns = read_item(message | {"role": kind})
     except InvalidInput:
         return None
+    turns = [piece for turn in turns for piece in without_context(turn, _CONTEXT)]
     if any(map(line.get, _NOT_SPOKEN)) or message.get("model") == "<synthetic>":
-        return [turn if turn.role == "tool" else Turn("system", turn.parts) for turn in turns]
-    return [piece for turn in turns for piece in without_context(turn, _CONTEXT)]
+        return [t if t.role == "tool" else replace(t, role="system", model=None) for t in turns]
+    return turns

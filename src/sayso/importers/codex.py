@@ -22,8 +22,9 @@ _KINDS = ("session_meta", "response_item", "event_msg", "turn_context", "compact
 _SUMMARY = "Another language model started to solve this problem"
 _CONTEXT = context_pattern(
     tags=r"[a-z]++(?:[_ ][a-z]++){1,5}|skill|permissions|INSTRUCTIONS",
-    openings=rf"# AGENTS\.md instructions|{_SUMMARY}|Warning: apply_patch was requested"
+    openings=r"# AGENTS\.md instructions|Warning: apply_patch was requested"
     r"|Warning: The maximum number of unified exec",
+    summary=_SUMMARY,
 )
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-[0-9a-f-]{17}")
 _REPLAY_MILLISECONDS = 1000

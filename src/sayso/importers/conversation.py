@@ -4,6 +4,7 @@ import hashlib
 import marshal
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO, Any
 
 from sayso.errors import StorageError
@@ -60,6 +61,7 @@ class Conversation:
             model=turn.model,
             time=milliseconds(time),
             replaces=replaces,
+            summary=turn.summary,
         )
         self.message_marks += self._add(draft)
 
@@ -77,6 +79,7 @@ class Conversation:
     ) -> None:
         """Add a compaction's summary in place of all messages, or of those `before` a number."""
         end = self.message_count if before is None else min(before, self.message_count)
+        summary = replace(summary, summary=True)
         self.add_message(summary, id=id, time=time, replaces=(0, end - 1) if end else None)
 
     def hide_from(self, first: int, *, time: Any = None) -> None:

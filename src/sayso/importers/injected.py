@@ -9,23 +9,27 @@ from sayso.formats.turn import Turn
 from sayso.log.model import Part, Role
 
 
-def context_pattern(tags: str, openings: str) -> re.Pattern[str]:
+def context_pattern(tags: str, openings: str, summary: str) -> re.Pattern[str]:
     """Matches injected context at the start of a text: elements with these tags, or all of it."""
-    return re.compile(rf"\s*(?:{openings}).*|(?:\s*<({tags})(?:\s[^>]*)?>.*?</\1>\s*)+", re.DOTALL)
+    elements = rf"(?:\s*<({tags})(?:\s[^>]*)?>.*?</\1>\s*)+"
+    return re.compile(rf"{elements}|\s*(?:{openings}|(?P<summary>{summary})).*", re.DOTALL)
 
 
 def without_context(turn: Turn, pattern: re.Pattern[str]) -> list[Turn]:
     """A user's turn, with what the agent injected into it moved to system turns."""
     if turn.role != "user":
         return [turn]
-    spoken: list[tuple[Role, Part]] = []
+    spoken: list[tuple[Role, bool, Part]] = []
     for part in turn.parts:
         context = pattern.match(part["content"]) if part["type"] == "text" else None
         if context is None:
-            spoken.append(("user", part))
+            spoken.append(("user", False, part))
             continue
-        spoken.append(("system", text_part(context[0])))
+        spoken.append(("system", bool(context["summary"]), text_part(context[0])))
         if typed := part["content"][context.end() :]:
-            spoken.append(("user", text_part(typed)))
-    by_role = groupby(spoken, itemgetter(0))
-    return [Turn(role, [part for _, part in group]) for role, group in by_role]
+            spoken.append(("user", False, text_part(typed)))
+    by_role = groupby(spoken, itemgetter(0, 1))
+    return [
+        Turn(role, [part for *_, part in group], summary=summary)
+        for (role, summary), group in by_role
+    ]

@@ -16,6 +16,7 @@ from langchain_core.messages import (
 )
 
 from sayso.errors import InvalidInput
+from sayso.formats.items import as_marked
 from sayso.formats.parts import call_part, read_content, response_part
 from sayso.formats.turn import Turn
 from sayso.log.model import Part
@@ -32,7 +33,10 @@ def from_langchain(messages: Iterable[MessageLikeRepresentation]) -> list[Conver
         history = convert_to_messages(messages)
     except (ValueError, TypeError, KeyError, NotImplementedError):  # these quote the message
         raise InvalidInput("The history holds something that is no LangChain message.") from None
-    return [Converted(_turns(message)) for message in history]
+    return [
+        Converted([as_marked(turn, message.additional_kwargs) for turn in _turns(message)])
+        for message in history
+    ]
 
 
 def _turns(message: BaseMessage) -> list[Turn]:

@@ -15,7 +15,7 @@ from sayso.errors import InvalidInput, TargetNotFound
 from sayso.formats import to_openai
 from sayso.formats.media import blob, with_blobs
 from sayso.formats.turn import Turn
-from sayso.log.drafts import hiding_draft
+from sayso.log.drafts import Draft, event_draft, hiding_draft, message_draft
 from sayso.log.model import MESSAGE_TYPES, ROLES, Event, Message, Part, message_of, visible
 from sayso.log.values import to_json
 from sayso.session.handle import Session
@@ -53,7 +53,7 @@ class SaysoSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Append all of `items` or none."""
-        await asyncio.to_thread(self._session.extend, map(self._event, items))
+        await asyncio.to_thread(self._add, items)
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Hide the last item. It keeps its rating, and stays part of a `session` share."""
@@ -70,7 +70,11 @@ class SaysoSession:
                 return message
         raise TargetNotFound("The session has no answer yet.")
 
-    def _event(self, item: Any) -> tuple[str, dict[str, Any]]:
+    def _add(self, items: list[TResponseInputItem]) -> None:
+        self._session._append([draft for item in items for draft in self._drafts(item)])
+
+    def _drafts(self, item: Any) -> list[Draft]:
+        """The message that holds `item`, after any summaries that stood inside it."""
         item = plain(item)
         packed = base64.b64encode(zlib.compress(to_json(item)[0].encode(), 1)).decode()
         try:
@@ -78,15 +82,20 @@ class SaysoSession:
         except InvalidInput:  # a kind of item that is new to us must not end the run
             turns = [Turn("system", [{"type": "item", "item": with_blobs(item)}])]
         role = turns[-1].role
+        summaries = [turn for turn in turns[:-1] if turn.summary]
         data = {
             "id": str(uuid.uuid4()),
             "role": role,
-            "parts": [part for turn in turns for part in turn.parts],
+            "parts": [part for turn in turns if turn not in summaries for part in turn.parts],
             _ITEM: blob(packed, "application/zlib"),
         }
         if role == "assistant" and self._model is not None:
             data["model"] = self._model
-        return MESSAGE_TYPES[role], data
+        draft = event_draft(MESSAGE_TYPES[role], data)
+        return [
+            *(message_draft(turn.role, turn.parts, summary=True) for turn in summaries),
+            draft._replace(summary=True, rateable=False) if turns[-1].summary else draft,
+        ]
 
     def _items(self) -> list[TResponseInputItem]:
         return [item for event in _history(self._session.events()) for item in _items_of(event)]

@@ -9,6 +9,7 @@ from pydantic_ai import messages as ai
 from sayso.errors import InvalidInput
 from sayso.formats.media import blob
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part, text_part
+from sayso.formats.summaries import compaction_part
 from sayso.formats.turn import Turn
 from sayso.log.model import Part
 from sayso.session.history import Converted
@@ -49,7 +50,8 @@ def _request_turn(part: Any) -> Turn:
             return Turn("tool", [failure])
         return Turn("system", [text_part(part.model_response())])
     # System prompts, and whatever else the framework told the model.
-    return Turn("system", _content(getattr(part, "content", None)))
+    content = _content(getattr(part, "content", None))
+    return Turn("system", content, summary=part.part_kind == "compaction")
 
 
 def _answer_parts(part: Any) -> list[Part]:
@@ -61,6 +63,8 @@ def _answer_parts(part: Any) -> list[Part]:
         return [call_part(part.tool_call_id, part.tool_name, arguments, server=server)]
     if isinstance(part, ai.BaseToolReturnPart):
         return [_result(part)]
+    if part.part_kind == "compaction":
+        return [compaction_part(part.content)]
     if part.part_kind == "speech":
         return _content([part.transcript, part.audio])
     return _content(getattr(part, "content", None))

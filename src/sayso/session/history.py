@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayso.errors import InvalidInput
-from sayso.formats import read_item
+from sayso.formats import read_item, split_summaries
 from sayso.formats.items import is_known_item
 from sayso.formats.turn import Turn
 from sayso.log.model import Message, is_empty
@@ -38,9 +38,9 @@ def read_history(history: Iterable[Any]) -> list[list[Turn]]:
 
 def read_turns(item: Any) -> list[Turn]:
     if isinstance(item, Converted):
-        turns = item.turns
+        turns = [piece for turn in item.turns for piece in split_summaries(turn)]
     elif isinstance(item, Message):
-        turns = [Turn(item.role, item.parts, item.model)]
+        turns = split_summaries(Turn(item.role, item.parts, item.model))
     else:
         data = plain(item)
         turns = [] if _is_bookkeeping(data) else read_item(data)
