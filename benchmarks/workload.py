@@ -33,6 +33,17 @@ def fill(session, count):
     return session
 
 
+def rate_small_sessions(sayso, count):
+    """Sessions of five records of about 1 KB: four messages, and a rating with a note."""
+    events = messages(5 * count)
+    for _ in range(count):
+        *conversation, (_, fifth) = islice(events, 5)
+        session = sayso.sessions.create()
+        session.extend(conversation)
+        answer = [data["id"] for _, data in conversation if data["role"] == "assistant"][-1]
+        session.feedback.put(answer, "negative", note=fifth["parts"][0]["content"][:750])
+
+
 def seconds(work):
     start = time.perf_counter()
     work()

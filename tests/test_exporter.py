@@ -155,8 +155,23 @@ def test_a_record_over_a_lower_limit_does_not_hold_up_its_session(open_with, col
     assert (withheld, sayso.status().withheld) == ([None, "too-large", None, None], 1)
 
 
+def test_a_small_record_that_is_always_refused_does_not_hold_up_its_session(open_with):
+    class Choosy(InMemoryLogRecordExporter):
+        def export(self, batch):
+            if any("DROP TABLE" in record.log_record.body for record in batch):
+                return LogRecordExportResult.FAILURE
+            return super().export(batch)
+
+    exporter = Choosy()
+    sayso = open_with(exporter)
+    rate(sayso, "Question", "DROP TABLE")
+    assert sayso.flush()
+    withheld = [r.log_record.attributes.get("sayso.withheld") for r in exporter.get_finished_logs()]
+    assert (withheld, sayso.status().withheld) == ([None, "refused", None, None], 1)
+
+
 def test_a_passing_fault_withholds_nothing(open_with):
-    failures = [LogRecordExportResult.FAILURE] * 2  # the batch, then the large record alone
+    failures = [LogRecordExportResult.FAILURE] * 2  # the batch, then the empty one
 
     class Stumbling(InMemoryLogRecordExporter):
         def export(self, batch):
@@ -218,11 +233,12 @@ def test_an_exporter_is_never_called_twice_at_once(open_with):
                 threading.Event().wait(0.05)
                 return super().export(batch)
 
-    sayso = open_with(Slow())
-    for _ in range(6):
-        rate(sayso, "Question")
+    sayso = open_with(Slow(), redact=[])
+    for _ in range(3):
+        rate(sayso, "x" * 2 * MIB)
     assert sayso.flush()
-    assert overlaps == [False] * 6
+    assert len(overlaps) >= 3
+    assert not any(overlaps)
 
 
 @pytest.mark.parametrize(

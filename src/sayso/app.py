@@ -1,19 +1,19 @@
 """`Sayso`: wires the database, the rules and the courier together."""
 
-import atexit
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import URL
 
+from sayso import runtime
 from sayso.consent.policy import Policy
 from sayso.delivery.courier import Courier
 from sayso.delivery.queue import Queue
 from sayso.delivery.status import SharingStatus, read_status
+from sayso.destinations.outcomes import Transport
 from sayso.errors import InvalidInput, InvalidSettings
 from sayso.host import FeedbackEvent, Host
 from sayso.otlp import wire
@@ -78,6 +78,7 @@ class Sayso:
             grant_ttl_ms=int(settings.grant_ttl * 1000),
         )
         self._shutdown_timeout = settings.shutdown_timeout
+        self._has_exporter = exporter is not None
         self._database = Database(settings.database, HOST)
         builder = RecordBuilder(redactor, self._database.meta["secret"])
         courier = None
@@ -94,7 +95,7 @@ class Sayso:
         self.sessions = Sessions(self._host)
         if courier is not None:
             courier.resume()
-        _open.add(self)
+        runtime.running.add(self)
 
     def subscribe(self, callback: Callable[[FeedbackEvent], object]) -> Callable[[], None]:
         """Call `callback` after each feedback event that this object commits.
@@ -146,20 +147,30 @@ class Sayso:
 
     def _close(self, timeout: float) -> None:
         with self._closing:
-            if self not in _open or not self._host.gate.close():
+            if self not in runtime.running or not self._host.gate.close():
                 return
-            _open.discard(self)
+            runtime.running.discard(self)
             try:
                 if self._host.courier is not None:
                     self._host.courier.close(timeout)
             finally:
                 self._database.close()
 
+    def _deliver_at_exit(self, spent: float) -> None:
+        if self._host.courier is not None:
+            self._host.courier.deliver_last(max(0, self._shutdown_timeout - spent))
+
+    def _close_at_exit(self, spent: float) -> None:
+        self._close(max(0, self._shutdown_timeout - spent))
+
     def _reset_after_fork(self) -> None:
         self._closing = threading.RLock()
         self._host.gate.reset_after_fork()
         if self._host.courier is not None:
             self._host.courier.reset_after_fork()
+            # An exporter may not survive a fork, so a child uses it only once it has feedback.
+            if not self._has_exporter:
+                self._host.courier.keep_watch()
 
 
 def _check_exporter(exporter: object, destination: str | None, endpoint: str | None) -> None:
@@ -172,7 +183,7 @@ def _check_exporter(exporter: object, destination: str | None, endpoint: str | N
         raise InvalidSettings("An exporter needs a stable name, such as destination='acme-otel'.")
 
 
-def _transport(settings: Settings, exporter: "Exporter | None", user_id: str) -> wire.Transport:
+def _transport(settings: Settings, exporter: "Exporter | None", user_id: str) -> Transport:
     """Imports as it builds, so that an app that sends nothing loads no network code."""
     resource: wire.Attributes = {
         wire.SERVICE_NAME: settings.service_name,
@@ -190,25 +201,5 @@ def _transport(settings: Settings, exporter: "Exporter | None", user_id: str) ->
         return HttpTransport(settings.endpoint, settings.headers, resource)
     except Exception as error:  # its message could hold a credential
         raise InvalidSettings(
-            f"The endpoint, or a proxy or CA variable, is unusable ({type(error).__name__})."
+            f"The endpoint, or a CA variable, is unusable ({type(error).__name__})."
         ) from None
-
-
-# Held strongly, so that an object that was dropped without `close()` still delivers at exit.
-_open: set[Sayso] = set()
-
-
-@atexit.register
-def _close_all() -> None:
-    start = time.monotonic()
-    for sayso in list(_open):
-        sayso._close(max(0, start + sayso._shutdown_timeout - time.monotonic()))
-
-
-def _reset_all_after_fork() -> None:
-    for sayso in _open:
-        sayso._reset_after_fork()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_reset_all_after_fork)

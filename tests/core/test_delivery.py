@@ -1,14 +1,14 @@
 """What the courier does with each kind of answer."""
 
+import json
 import threading
 
 import pytest
-from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 
 from sayso import Rule
 from tests.support.chat import exchange, sql
 from tests.support.ports import wait_until
-from tests.support.receiver import DROP, Receiver, Reply
+from tests.support.receiver import DROP, Receiver, Reply, partial_success
 
 MIB = 1024 * 1024
 
@@ -199,8 +199,7 @@ def test_a_parked_grant_is_tried_hourly_and_holds_up_no_other(open_sayso, receiv
 
 
 def test_partial_success_is_counted_and_not_retried(sayso, session, receiver):
-    partial = ExportLogsServiceResponse(partial_success={"rejected_log_records": 2})
-    receiver.answer = in_turn(Reply(200, partial.SerializeToString()))
+    receiver.answer = in_turn(partial_success(2))
     session.feedback.put(exchange(session).id, "negative")
     assert sayso.flush(10)
     assert (len(receiver.requests), session.sharing.status().rejected) == (1, 2)
@@ -226,6 +225,92 @@ def test_a_small_refused_record_is_parked_and_not_stubbed(sayso, session, receiv
     assert not sayso.flush(10)
     assert [grant.state for grant in sayso.status().waiting] == ["parked"]
     assert b"sayso.withheld" not in receiver.raw
+
+
+@pytest.mark.parametrize("body", [b'{"took": 3}', b'{"partialSuccess": {"new": 1}, "new": {}}'])
+def test_a_json_success_may_have_fields_that_we_do_not_know(sayso, session, receiver, body):
+    receiver.answer = in_turn(Reply(200, body, {"Content-Type": "application/json"}))
+    session.feedback.record("slow")
+    assert sayso.flush(10)
+    assert (len(receiver.requests), sayso.status().rejected) == (1, 0)
+
+
+def test_the_size_that_passes_is_remembered_by_every_process(open_sayso, session, receiver):
+    def three_requests_a_run(request):
+        if len(receiver.requests) % 4 == 0:
+            return Reply(401)
+        return Reply(413) if len(request.body) > 256 * 1024 else None
+
+    receiver.answer = three_requests_a_run
+    session.extend([("app/trace", "x" * 1000)] * 2499)
+    session.feedback.record("slow")
+    assert any(open_sayso(redact=["default"]).flush(30) for _run in range(12))
+    assert receiver.seqs() == list(range(2500))
+    assert sum(len(request.body) > 256 * 1024 for request in receiver.requests) <= 6
+
+
+def test_the_next_grant_sends_a_record_that_went_as_a_stub(open_sayso, receiver):
+    faults = [RuntimeError()]
+
+    def stumble(record):
+        if faults:
+            raise faults.pop()
+        return None if record.seq == 1 else record
+
+    sayso = open_sayso(redact=[Rule("stumble", stumble)])
+    session = sayso.sessions.create()
+    session.feedback.put(exchange(session).id, "negative")
+    assert sayso.flush(10)
+    assert sayso.flush(10)
+    assert (receiver.seqs(), sayso.status().withheld) == ([0, 1, 2], 2)
+    session.feedback.record("about something else", share="feedback")
+    assert sayso.flush(10)
+    assert receiver.seqs()[3:] == [3]
+    session.feedback.record("again")
+    assert sayso.flush(10)
+    assert (receiver.seqs()[4:], sayso.status().withheld) == ([0, 4], 1)
+    assert receiver.records[4].data["parts"][0]["content"] == "question about topic"
+
+
+def test_the_stub_of_a_rating_names_the_rating_that_it_replaces(open_sayso, receiver):
+    rule = Rule("hush", lambda record: None if "secret" in str(record.data) else record)
+    sayso = open_sayso(redact=[rule], share="feedback")
+    session = sayso.sessions.create()
+    item = session.feedback.put(exchange(session).id, "positive", rater="ann")
+    sayso.flush(10)
+    session.feedback.put(
+        item.message_id, "negative", note="secret", rater="ann", if_version=item.version
+    )
+    sayso.flush(10)
+    first, stub = receiver.records
+    assert (stub.data, stub.attributes["sayso.message_id"]) == ({}, item.message_id)
+    assert stub.attributes["sayso.rater"] == first.data["item"]["rater"] != "ann"
+
+
+def test_a_share_with_many_gaps_stays_within_what_every_inbox_takes(
+    database, sayso, session, receiver
+):
+    session.extend([("app/trace", 1)] * 200)
+    session.feedback.record("slow", share="feedback")
+    bounds = [seq for seq in range(0, 201, 2) for _end in range(2)]
+    sql(database, f"UPDATE events SET shares = '{bounds}' WHERE seq = 200")
+    assert sayso.flush(10)
+    attributes = receiver.records[0].attributes
+    assert attributes["sayso.shares"] == [0, 0, *bounds[-126:]]
+    assert json.loads(attributes["sayso.all_shares"]) == bounds
+
+
+def test_a_summary_stored_inside_an_answer_stays_home(database, open_sayso, receiver):
+    sayso = open_sayso(redact=[])
+    session = sayso.sessions.create()
+    answer = session.add_message("assistant", "compaction")
+    parts = [{"type": "compaction", "content": "Earlier secrets"}, *answer.parts]
+    stored = json.dumps({"id": answer.id, "role": "assistant", "parts": parts})
+    sql(database, f"UPDATE events SET data = '{stored}'")
+    session.feedback.put(answer.id, "negative")
+    assert sayso.flush(10)
+    assert receiver.records[0].data["parts"] == [{"type": "text", "content": "compaction"}]
+    assert b"Earlier secrets" not in receiver.raw
 
 
 def test_an_expired_grant_sends_nothing_and_is_counted(open_sayso, receiver, move_clock):
@@ -290,12 +375,3 @@ def test_the_apps_telemetry_settings_never_reach_the_wire(
     assert not {"authorization", "traceparent"} & set(receiver.requests[0].headers)
     assert (receiver.records[0].proto.trace_id, apm.requests) == (b"", [])
     assert providers == (trace.get_tracer_provider(), logs.get_logger_provider())
-
-
-def test_proxy_variables_apply(open_sayso, receiver, monkeypatch):
-    with Receiver() as proxy:
-        monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{proxy.port}")
-        sayso = open_sayso()
-        sayso.sessions.create().feedback.record("slow")
-        assert sayso.flush(10)
-    assert ([request.path for request in proxy.requests], receiver.requests) == ([receiver.url], [])

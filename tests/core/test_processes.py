@@ -129,6 +129,54 @@ def test_forked_workers_deliver_while_their_parent_does(database, receiver):
     assert arrived == {"parent": 4, "child-0": 1, "child-1": 1, "child-2": 1}
 
 
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_a_multiprocessing_worker_strands_nothing(tmp_path, receiver, method):
+    script = """
+        import multiprocessing, os, sys
+        from sayso import Sayso
+        method, database, url = sys.argv[1:]
+        opening = f"__import__('sayso').Sayso({database!r}, endpoint={url!r})"
+        names = {"inherited": eval(opening)} if method == "fork" else {}
+        work = f"{'inherited' if names else opening}.sessions.create().feedback.record('slow')"
+        worker = multiprocessing.get_context(method).Process(target=exec, args=(work, names))
+        worker.start()
+        worker.join()
+        os._exit(worker.exitcode)  # so that the parent delivers nothing
+    """
+    run_script(script, method, tmp_path / "host.db", receiver.url)
+    assert [record.data for record in receiver.records] == [{"text": "slow"}]
+
+
+def test_an_idle_process_takes_over_what_another_left(open_sayso, receiver, monkeypatch):
+    monkeypatch.setattr("sayso.delivery.courier._IDLE_POLL_SECONDS", 0.05)
+    open_sayso(background=True)
+    with open_sayso() as short_lived:
+        short_lived.sessions.create().feedback.record("slow")
+    wait_until(lambda: receiver.records)
+
+
+def test_so_does_an_idle_child_of_a_fork(tmp_path, receiver):
+    script = """
+        import os, sys, warnings
+        import sayso.delivery.courier
+        warnings.simplefilter("ignore", DeprecationWarning)
+        sayso.delivery.courier._IDLE_POLL_SECONDS = 0.05
+        sayso.Sayso(sys.argv[1], endpoint=sys.argv[2])
+        if os.fork():
+            os._exit(0)
+        print(flush=True)
+        sys.stdin.read()
+    """
+    process = start_script(script, tmp_path / "host.db", receiver.url)
+    process.stdout.readline()
+    process.wait(60)
+    quiet = {"endpoint": receiver.url, "background": False, "shutdown_timeout": 0}
+    with Sayso(tmp_path / "host.db", **quiet) as short_lived:
+        short_lived.sessions.create().feedback.record("slow")
+    wait_until(lambda: receiver.records)
+    finish(process)
+
+
 def test_healthy_couriers_send_no_duplicates(database, receiver):
     script = """
         import sys

@@ -9,7 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import (
+    ExportLogsServiceRequest,
+    ExportLogsServiceResponse,
+)
 
 DROP = object()  # an answer: close the connection without replying
 
@@ -120,3 +123,9 @@ class Receiver:
 
     def seqs(self, session_id=None):
         return [record.seq for record in self.records if session_id in (None, record.session_id)]
+
+
+def partial_success(rejected):
+    """The answer of a collector that kept all but `rejected` records."""
+    response = ExportLogsServiceResponse(partial_success={"rejected_log_records": rejected})
+    return Reply(200, response.SerializeToString())

@@ -1,4 +1,4 @@
-"""The threads that work through the queue. They are daemons, started only when there is work."""
+"""The daemon threads that work through the queue. While nothing waits, one looks now and then."""
 
 import logging
 import threading
@@ -6,18 +6,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from sayso import runtime
+from sayso.delivery.books import Books
 from sayso.delivery.leases import RENEW_SECONDS, Lease, release_dead
+from sayso.delivery.loading import Load, claim, own_failure
 from sayso.delivery.queue import Queue
 from sayso.delivery.shipment import Shipment
+from sayso.delivery.sizes import Request, SizeLimit
+from sayso.destinations.outcomes import Outcome, Transport
 from sayso.errors import StorageError
-from sayso.otlp import wire
 from sayso.outbound.records import RecordBuilder
 from sayso.storage.database import Database
 
-_MAX_WORKERS = 4  # so that a request that hangs holds up only its own session
+_MAX_WORKERS = 4  # so that a request that hangs holds up only its own sessions
 _POLL_SECONDS = 1.0  # for retries, and for other processes' grants
+_IDLE_POLL_SECONDS = 5.0  # in a process that has had nothing to deliver so far
 _GATHER_SECONDS = 0.02  # lets a burst of feedback share one request
-_BURST_REST_SECONDS = 0.1
+# Between requests that were not full. A request for each rating would slow the ratings themselves,
+# and pass the inbox's default limit of 600 requests a minute.
+_REST_SECONDS = 0.11
+_BUSY_REST_SECONDS = 0.4
 _FLUSH_POLL_SECONDS = 0.05
 _CLOSE_GRACE_SECONDS = 0.25
 
@@ -30,22 +38,23 @@ class Courier:
         database: Database,
         queue: Queue,
         builder: RecordBuilder,
-        connect: Callable[[], wire.Transport],
+        connect: Callable[[], Transport],
         *,
         background: bool,
     ) -> None:
         self._database = database
         self._queue = queue
+        self._books = Books(queue.destination, queue.rule_names)
         self._builder = builder
         self._connect = connect
         self._background = background
         self._stopped = False
         self.reset_after_fork()
-        # Built here, so that a bad proxy or CA setting is raised and no thread has to import.
-        self._transport: wire.Transport | None = connect()
+        # Built here, so that a bad CA setting is raised and no thread has to import.
+        self._transport: Transport | None = connect()
 
     def reset_after_fork(self) -> None:
-        """Forget the parent's threads and sockets. The next feedback or flush starts new ones."""
+        """Forget the parent's threads and sockets."""
         lock = threading.Lock()
         self._work = threading.Condition(lock)
         self._progress = threading.Condition(lock)
@@ -56,20 +65,29 @@ class Courier:
         self._hinted = False
         self._flushers = 0
         self._shipments = 0
-        self._last_session: str | None = None
-        self._has_new_feedback = False
+        self._poll_seconds = _IDLE_POLL_SECONDS
+        self._last_warning: str | None = None
         self._rest_until = 0.0
 
     def resume(self) -> None:
-        """Take up an earlier run's grants, if it left any."""
+        """Take up an earlier run's grants, and from now on those that any process leaves."""
         if self._background and self._has_waiting():
             with self._database.write() as connection:
                 release_dead(connection, self._queue.destination)
             self.wake()
+        else:
+            self.keep_watch()
+
+    def keep_watch(self) -> None:
+        with self._work:
+            if self._may_send() and not self._workers:
+                self._add_worker()
 
     def wake(self) -> None:
+        """This process has something to deliver."""
+        runtime.deliver_when_worker_ends()
+        self._poll_seconds = _POLL_SECONDS
         if self._background:
-            self._has_new_feedback = True
             self._call_worker()
 
     def flush(self, timeout: float, *, unpark: bool = True) -> bool:
@@ -93,7 +111,7 @@ class Courier:
                 if outlook != "open" or remaining <= 0 or self._stopped:
                     return outlook == "done"
                 if not self._call_worker():
-                    self._ship_next()
+                    self._ship_next(is_likely=True)
                 with self._progress:
                     if self._shipments == seen:
                         self._progress.wait(min(remaining, _FLUSH_POLL_SECONDS))
@@ -101,20 +119,25 @@ class Courier:
             with self._work:
                 self._flushers -= 1
 
-    def close(self, timeout: float) -> None:
+    def deliver_last(self, timeout: float) -> None:
         """Deliver for up to `timeout` seconds, however the network or the database behaves."""
-        if closer := _start_thread(lambda: self._finish(timeout)):
-            closer.join(timeout + _CLOSE_GRACE_SECONDS)
-        else:
-            self._finish(timeout)
+        _run_within(timeout, self._last_flush)
+
+    def close(self, timeout: float) -> None:
+        """The same, and then stop."""
+        _run_within(timeout, self._finish)
         self._stopped = True
 
-    def _finish(self, timeout: float) -> None:
+    def _last_flush(self, timeout: float) -> None:
         with suppress(StorageError):
             self.flush(timeout, unpark=False)
+
+    def _finish(self, timeout: float) -> None:
+        self._last_flush(timeout)
         with self._work:
             self._stopped = True
             self._work.notify_all()
+            self._progress.notify_all()
             in_flight, workers = list(self._leases), list(self._workers)
         for lease in in_flight:
             with suppress(StorageError), self._database.write() as connection:
@@ -139,82 +162,93 @@ class Courier:
             self._hinted = True
             self._work.notify()
             all_busy = len(self._workers) <= len(self._leases)
-            wanted = all_busy and len(self._workers) < _MAX_WORKERS and self._may_send()
-            if wanted and (worker := _start_thread(self._serve)):
-                self._workers.add(worker)
+            if all_busy and len(self._workers) < _MAX_WORKERS and self._may_send():
+                self._add_worker()
             return bool(self._workers)
 
+    def _add_worker(self) -> None:
+        if worker := _start_thread(self._serve):
+            self._workers.add(worker)
+
     def _serve(self) -> None:
-        while True:
+        shipped = False
+        while self._await_turn(shipped):
             with self._work:
                 rest = self._rest_until - time.monotonic()
                 self._progress.wait_for(lambda: self._flushers or self._stopped, rest)
-                self._hinted = False
-            shipped = self._may_send() and self._ship_next()
-            with self._work:
-                if not (shipped or self._hinted) or not self._may_send():
-                    another_is_free = len(self._workers) - len(self._leases) > 1
-                    if another_is_free or self._stopped or not self._background:
-                        self._workers.remove(threading.current_thread())
-                        return
-                    self._work.wait(_POLL_SECONDS)
-            if not (shipped or self._flushers or self._stopped):
-                time.sleep(_GATHER_SECONDS)
+                is_likely, self._hinted = shipped or self._hinted, False
+            shipped = self._may_send() and self._ship_next(is_likely=is_likely)
 
-    def _ship_next(self) -> bool:
+    def _await_turn(self, has_just_shipped: bool) -> bool:
+        """Wait for a reason to look at the queue. False if this worker should end instead."""
+        with self._work:
+            if (has_just_shipped or self._hinted) and self._may_send():
+                return True
+            another_is_free = len(self._workers) - len(self._leases) > 1
+            if another_is_free or self._stopped or not self._background:
+                self._workers.remove(threading.current_thread())
+                return False
+            self._work.wait(self._poll_seconds)
+        if not (self._flushers or self._stopped):
+            time.sleep(_GATHER_SECONDS)
+        return True
+
+    def _ship_next(self, *, is_likely: bool = False) -> bool:
+        """False if nothing was due. A look that will hardly find anything takes no lock."""
         try:
+            if not is_likely:
+                with self._database.read() as connection:
+                    if not self._queue.has_ready(connection):
+                        return False
             with self._database.write() as connection:
-                lease = self._queue.claim(connection)
-            if lease is not None:
-                self._ship(lease)
+                if (load := claim(connection, self._queue, self._books)) is None:
+                    return False
+                limit = SizeLimit(self._database, connection, self._queue.destination)
+            self._ship(load, Shipment(self._database, self._books, load, limit, self._send))
         except Exception as error:  # whatever happens, the thread must live
-            logger.warning("Delivery will be tried again: %s", _reason(error))
+            self._warn(own_failure(error).reason)
             return False
-        return lease is not None
+        return True
 
-    def _ship(self, lease: Lease) -> None:
-        shipment = Shipment(
-            self._database, lease, self._builder, self._queue.rule_names, self._send, self._may_send
-        )
+    def _ship(self, load: Load, shipment: Shipment) -> None:
         finished = threading.Event()
         with self._work:
-            self._leases.add(lease)
+            self._leases.add(load.lease)
+            self._poll_seconds = _POLL_SECONDS
+            if not load.is_full:
+                rest = _BUSY_REST_SECONDS if load.grants > 2 else _REST_SECONDS
+                self._rest_until = time.monotonic() + rest
         try:
-            _start_thread(lambda: self._keep(lease, finished))
+            _start_thread(lambda: self._keep(load.lease, finished))
             self._call_worker()
-            shipment.run()
+            shipment.run(self._builder, self._may_send)
+            self._last_warning = None
         except Exception as error:
-            if not self._stopped:
-                logger.warning("Delivery will be tried again: %s", _reason(error))
-            shipment.fail(_reason(error))
+            self._warn(own_failure(error).reason)
+            shipment.put_off(own_failure(error))
         finally:
             finished.set()
             with self._progress:
-                self._leases.discard(lease)
+                self._leases.discard(load.lease)
                 self._shipments += 1
-                self._rest_in_a_burst(lease.lifecycle_id)
                 self._progress.notify_all()
 
-    def _rest_in_a_burst(self, lifecycle_id: str) -> None:
-        """A request for each rating of one busy session would slow the ratings themselves.
-
-        The queue is first come, first served, so a session that comes twice has no other behind it.
-        """
-        if self._has_new_feedback and lifecycle_id == self._last_session:
-            self._rest_until = time.monotonic() + _BURST_REST_SECONDS
-        self._last_session, self._has_new_feedback = lifecycle_id, False
+    def _warn(self, reason: str) -> None:
+        if reason != self._last_warning and not self._stopped:
+            self._last_warning = reason
+            logger.warning("Delivery will be tried again: %s", reason)
 
     def _keep(self, lease: Lease, finished: threading.Event) -> None:
         while not finished.wait(RENEW_SECONDS):
             with suppress(StorageError), self._database.write() as connection:
                 lease.renew(connection)
 
-    def _send(self, origin: wire.Origin, records: list[wire.WireRecord]) -> wire.Answer:
+    def _send(self, request: Request) -> Outcome:
         with self._connecting:
             if self._transport is None:
                 self._transport = self._connect()
             transport = self._transport
-        return transport.send(origin, records)
+        return transport.send(request)
 
 
 def _start_thread(target: Callable[[], None]) -> threading.Thread | None:
@@ -226,8 +260,8 @@ def _start_thread(target: Callable[[], None]) -> threading.Thread | None:
     return thread
 
 
-def _reason(error: Exception) -> str:
-    """Other exceptions' messages could quote a conversation, so only their class is named."""
-    return (
-        str(error) if isinstance(error, StorageError) else f"sending raised {type(error).__name__}"
-    )
+def _run_within(timeout: float, work: Callable[[float], None]) -> None:
+    if thread := _start_thread(lambda: work(timeout)):
+        thread.join(timeout + _CLOSE_GRACE_SECONDS)
+    else:
+        work(timeout)

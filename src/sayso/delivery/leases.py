@@ -4,13 +4,16 @@ import os
 import platform
 import re
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, bindparam, or_, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, and_, bindparam, or_, select
 
 from sayso import clock
+from sayso.storage.batched import Batched
 from sayso.storage.schema.delivery import deliveries, grants
 
 LEASE_MS = 10_000
@@ -22,15 +25,37 @@ _now = bindparam("now", type_=deliveries.c.lease_until.type)
 is_free: ColumnElement[bool] = or_(
     deliveries.c.lease_until <= _now, deliveries.c.lease_until > _now + 3 * LEASE_MS
 )
-this_delivery = and_(
-    deliveries.c.lifecycle_id == bindparam("lifecycle"), deliveries.c.destination == bindparam("to")
-)
 grants_delivery = and_(
     deliveries.c.lifecycle_id == grants.c.lifecycle_id,
     deliveries.c.destination == grants.c.destination,
 )
-_TAKE = deliveries.update().where(this_delivery)
-_IF_HELD = _TAKE.where(deliveries.c.lease_owner == bindparam("owner"))
+
+
+def this_delivery(given: Any) -> ColumnElement[bool]:
+    return and_(deliveries.c.lifecycle_id == given.lifecycle, deliveries.c.destination == given.to)
+
+
+_LOCK_IF_HELD = Batched(
+    lambda given: (
+        select(deliveries.c.lifecycle_id)
+        .where(this_delivery(given), deliveries.c.lease_owner == given.owner)
+        .with_for_update()
+    ),
+    lifecycle=Text,
+    to=Text,
+    owner=Text,
+)
+_SET = Batched(
+    lambda given: (
+        deliveries.update()
+        .where(this_delivery(given))
+        .values(lease_owner=given.owner, lease_until=given.until)
+    ),
+    lifecycle=Text,
+    to=Text,
+    owner=Text,
+    until=BigInteger,
+)
 _HELD = (
     select(deliveries.c.lifecycle_id, deliveries.c.lease_owner)
     .join(grants, grants_delivery)
@@ -40,31 +65,37 @@ _HELD = (
 )
 
 
-@dataclass(frozen=True)
+def _new_owner() -> str:
+    return f"{uuid.uuid4().hex} {os.getpid()} {_machine()}"
+
+
+@dataclass(eq=False)
 class Lease:
-    lifecycle_id: str
+    """One courier's hold on the sessions of one shipment."""
+
     destination: str
-    owner: str
+    owner: str = field(default_factory=_new_owner)
+    sessions: frozenset[str] = frozenset()  # lifecycle ids
 
-    @classmethod
-    def take(cls, connection: Connection, lifecycle_id: str, destination: str) -> "Lease":
-        """Call with the delivery's row locked."""
-        lease = cls(lifecycle_id, destination, f"{uuid.uuid4().hex} {os.getpid()} {_machine()}")
-        until = clock.now() + LEASE_MS
-        connection.execute(_TAKE, {**lease.key, "lease_owner": lease.owner, "lease_until": until})
-        return lease
-
-    @property
-    def key(self) -> dict[str, str]:
-        return {"lifecycle": self.lifecycle_id, "to": self.destination}
+    def take(self, connection: Connection, lifecycle_ids: Iterable[str]) -> None:
+        """Call with the deliveries' rows locked."""
+        self.sessions = frozenset(lifecycle_ids)
+        self._set(connection, self.sessions, self.owner, clock.now() + LEASE_MS)
 
     def renew(self, connection: Connection) -> None:
-        until = clock.now() + LEASE_MS
-        connection.execute(_IF_HELD, {**self.key, "owner": self.owner, "lease_until": until})
+        self._set(connection, self._still_held(connection), self.owner, clock.now() + LEASE_MS)
 
     def release(self, connection: Connection) -> None:
-        free = {"lease_owner": None, "lease_until": 0}
-        connection.execute(_IF_HELD, {**self.key, "owner": self.owner, **free})
+        self._set(connection, self._still_held(connection), None, 0)
+
+    def _still_held(self, connection: Connection) -> list[str]:
+        keys = [(one, self.destination, self.owner) for one in sorted(self.sessions)]
+        return [row[0] for row in _LOCK_IF_HELD.rows(connection, keys)]
+
+    def _set(
+        self, connection: Connection, lifecycle_ids: Iterable[str], owner: str | None, until: int
+    ) -> None:
+        _SET.run(connection, [(one, self.destination, owner, until) for one in lifecycle_ids])
 
 
 def release_dead(connection: Connection, destination: str) -> None:
@@ -72,7 +103,7 @@ def release_dead(connection: Connection, destination: str) -> None:
     for lifecycle_id, owner in connection.execute(_HELD, {"to": destination}).all():
         holder = _OWNER.fullmatch(owner)
         if holder and holder["machine"] == _machine() and not _is_running(int(holder["pid"])):
-            Lease(lifecycle_id, destination, owner).release(connection)
+            Lease(destination, owner, frozenset([lifecycle_id])).release(connection)
 
 
 @cache

@@ -1,181 +1,193 @@
-"""The account of one session at one destination: what is granted, tried and accepted."""
+"""The account of one session at one destination: what is granted, tried, accepted and lost.
+
+Nothing here touches the database. `books` reads and writes ledgers, many at a time.
+"""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, exists, select
-
-from sayso import clock
-from sayso.consent.grants import missing_rules
-from sayso.delivery.leases import Lease, this_delivery
-from sayso.delivery.queue import MAX_RETRY_AFTER_MS
-from sayso.log.values import from_json
+from sayso.destinations.outcomes import Failure
 from sayso.otlp import wire
 from sayso.ranges import Ranges
-from sayso.storage.schema.delivery import deliveries, grants
-from sayso.storage.schema.log import events, sessions
 
 PARKED_MS = 3600 * 1000
+MAX_RETRY_AFTER_MS = 24 * 3600 * 1000
+NOTHING = Ranges()
 _FIRST_BACKOFF_MS = 200
 _LONGEST_BACKOFF_MS = 5 * 60 * 1000
 
-_LOCK = select(deliveries).where(this_delivery).with_for_update()
-_UPDATE = deliveries.update().where(this_delivery)
-_SESSION = select(sessions.c.cwd).where(sessions.c.lifecycle_id == bindparam("lifecycle"))
-_GRANTS = select(grants).where(
-    grants.c.lifecycle_id == bindparam("lifecycle"), grants.c.destination == bindparam("to")
-)
-_UPDATE_GRANT = grants.update().where(grants.c.id == bindparam("grant"))
-_DELETE_GRANT = grants.delete().where(grants.c.id == bindparam("grant"))
+
+class Schedule(NamedTuple):
+    due_at: int
+    attempts: int = 0
+    parked: bool = False
+    failure: Failure | None = None
 
 
-@dataclass(frozen=True)
-class _Grant:
+@dataclass(slots=True)
+class Grant:
     id: int
+    event_seq: int
     ranges: Ranges
+    lost: Ranges  # withheld or rejected under this grant, which does not try them again
+    loss: str | None  # why
     attempts: int
+    reason: str | None  # why it waits
     is_retraction: bool
     is_expired: bool
-    is_servable: bool
+    is_live: bool  # this courier may send it now
+    has_new_loss: bool = False
+    schedule: Schedule | None = None  # set when it changes
+
+    @property
+    def to_try(self) -> Ranges:
+        return self.ranges - self.lost if self.lost else self.ranges
 
 
+@dataclass(slots=True)
 class Ledger:
     """Lives for one transaction, with the delivery's row locked."""
 
-    def __init__(
-        self, connection: Connection, lease: Lease, row: Any, rule_names: frozenset[str]
-    ) -> None:
-        self._connection = connection
-        self._lease = lease
-        self._row = row
-        self._now = now = clock.now()
-        self.is_ours = row.lease_owner == lease.owner
-        self.origin = wire.Origin(
-            row.lifecycle_id, row.session_id, row.format_version, row.parent_id, row.seed_length
-        )
-        self.accepted = Ranges.loads(row.accepted)
-        self._grants = [
-            _Grant(
-                grant.id,
-                Ranges.loads(grant.ranges),
-                grant.attempts,
-                is_retraction=grant.expires_at is None,
-                is_expired=grant.expires_at is not None and grant.expires_at <= now,
-                is_servable=not missing_rules(grant.rules, rule_names)
-                and not (grant.parked and grant.scheduled_at <= now < grant.due_at),
-            )
-            for grant in connection.execute(_GRANTS, lease.key)
-        ]
+    origin: wire.Origin
+    now: int
+    attempted: Ranges
+    accepted: Ranges
+    stubbed: Ranges
+    doubted: Ranges
+    lapsed: Ranges
+    withheld: int
+    rejected: int
+    not_before: int
+    lease_owner: str | None
+    lease_until: int
+    grants: list[Grant] = field(default_factory=list)
+    closed: list[Grant] = field(default_factory=list)
 
-    @classmethod
-    def lock(
-        cls, connection: Connection, lease: Lease, rule_names: frozenset[str]
-    ) -> "Ledger | None":
-        """None if the session was deleted and is owed nothing."""
-        row = connection.execute(_LOCK, lease.key).first()
-        return None if row is None else cls(connection, lease, row, rule_names)
+    @property
+    def live(self) -> list[Grant]:
+        return [grant for grant in self.grants if grant.is_live]
 
     @property
     def unsent(self) -> Ranges:
         """What this courier is authorised to send now."""
-        return Ranges.union(grant.ranges for grant in self._live) - self.accepted
+        granted = _union([grant.to_try for grant in self.grants if grant.is_live])
+        return granted - self.accepted if self.accepted else granted
+
+    @property
+    def answered(self) -> Ranges:
+        """What the destination has answered for, in one way or another."""
+        return _union([self.accepted, self.stubbed, self.doubted])
 
     @property
     def going(self) -> Ranges:
         """What the destination has, or has a grant for."""
-        return Ranges.union(g.ranges for g in self._grants if not g.is_expired) | self.accepted
+        granted = [grant.ranges for grant in self.grants if not grant.is_expired]
+        return _union([*granted, self.accepted, self.stubbed])
 
     @property
     def with_context(self) -> Ranges:
         """The part that grants wider than a lone feedback event cover."""
-        return Ranges.union(grant.ranges for grant in self._live if grant.ranges.count > 1)
+        return _union([grant.ranges for grant in self.live if grant.ranges.count > 1])
 
-    def cwd(self) -> str | None:
-        stored = self._connection.scalar(_SESSION, self._lease.key)
-        return None if stored is None else str(from_json(stored))
+    @property
+    def retractions(self) -> Ranges:
+        return _union([grant.ranges for grant in self.live if grant.is_retraction])
+
+    @property
+    def attempts(self) -> int:
+        return min((grant.attempts for grant in self.live), default=0)
+
+    @property
+    def has_failed_before(self) -> bool:
+        return any(grant.reason is not None for grant in self.live)
 
     def mark_attempted(self, seqs: Ranges) -> None:
         """Written before the request, so that a withdrawal knows what may have left."""
-        attempted = Ranges.loads(self._row.attempted)
-        if seqs - attempted:
-            self._update(attempted=(attempted | seqs).dumps())
+        self.attempted = _union([self.attempted, seqs])
 
-    def mark_accepted(self, records: Sequence[wire.WireRecord], rejected: int) -> None:
-        stubs = Ranges.of(record.seq for record in records if wire.WITHHELD in record.extra)
-        withheld = (stubs - self.accepted).count
-        self.accepted |= Ranges.of(record.seq for record in records)
-        self._update(
-            accepted=self.accepted.dumps(),
-            sent=self.accepted.count,
-            withheld=self._row.withheld + withheld,
-            rejected=self._row.rejected + rejected,
-        )
-        # What remains goes to the back of the queue, so that a long session takes turns.
-        self._schedule([grant for grant in self._live if grant.ranges - self.accepted], 0)
+    def mark_accepted(self, seqs: Ranges) -> None:
+        self.accepted = _union([self.accepted, seqs])
+        if self.stubbed or self.doubted:
+            self.withheld -= (self.stubbed & seqs).count
+            self.stubbed -= seqs
+            self.doubted -= seqs
+            self._cap_counts()
 
-    def back_off(self, reason: str, retry_after: float | None = None) -> None:
-        attempts = min((grant.attempts for grant in self._live), default=0)
+    def mark_stubbed(self, seqs: Ranges, reason: str) -> None:
+        """A stub is not the record, so the next grant that covers it tries again."""
+        self.withheld += (seqs - self.stubbed).count
+        self.stubbed |= seqs
+        self.doubted -= seqs
+        self._cap_counts()
+        self._lose(seqs, reason)
+
+    def mark_rejected(self, seqs: Ranges, count: int) -> None:
+        """The destination rejected `count` of `seqs` and did not say which, so none is accepted."""
+        is_repeat = bool(seqs & self.doubted)
+        self.rejected = max(self.rejected, count) if is_repeat else self.rejected + count
+        self.doubted |= seqs
+        if count == seqs.count:
+            self._lose(seqs, "the collector rejected " + ("a record" if count == 1 else "records"))
+        else:
+            which = f"{count} of {seqs.count} records, and did not say which"
+            # A retraction is owed whatever became of the rest, so it is tried by itself.
+            self._lose(seqs - self.retractions, f"the collector rejected {which}")
+
+    def take_turns(self) -> None:
+        """What remains goes to the back of the queue, so that a long session holds up no other."""
+        for grant in self.live:
+            grant.schedule = Schedule(self.now)
+
+    def back_off(self, failure: Failure, retry_after: float | None = None) -> None:
+        attempts = self.attempts
         ceiling = min(_FIRST_BACKOFF_MS * 2 ** min(attempts, 20), _LONGEST_BACKOFF_MS)
-        self._schedule(self._live, int(random.uniform(ceiling / 2, ceiling)), reason, attempts + 1)
+        due_at = self.now + int(random.uniform(ceiling / 2, ceiling))
+        for grant in self.live:
+            grant.schedule = Schedule(due_at, attempts + 1, failure=failure)
         if retry_after:
-            self._update(not_before=self._now + int(min(retry_after * 1000, MAX_RETRY_AFTER_MS)))
+            self.not_before = self.now + int(min(retry_after * 1000, MAX_RETRY_AFTER_MS))
 
-    def park(self, seqs: Ranges, reason: str) -> None:
+    def park(self, seqs: Ranges, failure: Failure) -> None:
         """Set aside the grants that need `seqs`. The session's other grants carry on.
 
         A retraction that shared its request with content first gets a request of its own.
         """
-        content = seqs - Ranges.union(grant.ranges for grant in self._live if grant.is_retraction)
-        blocked = [grant for grant in self._live if grant.ranges & (content or seqs)]
-        self._schedule(blocked, PARKED_MS, reason, parked=True)
+        blocked = (seqs - self.retractions) or seqs
+        for grant in self.live:
+            if grant.to_try & blocked:
+                grant.schedule = Schedule(self.now + PARKED_MS, parked=True, failure=failure)
 
     def close_finished(self) -> None:
-        """Remove the grants that are delivered or expired."""
-        finished = [g for g in self._grants if g.is_expired or not g.ranges - self.accepted]
-        if not finished:
-            return
-        self._connection.execute(_DELETE_GRANT, [{"grant": grant.id} for grant in finished])
-        if lapsed := Ranges.union(grant.ranges for grant in finished) - self.accepted:
-            self._update(lapsed=(Ranges.loads(self._row.lapsed) | lapsed).dumps())
-        if len(finished) == len(self._grants):
-            self._forget_if_deleted()
+        """Take out the grants that have nothing left to try, or have expired."""
+        still_open = []
+        for grant in self.grants:
+            untried = grant.to_try - self.accepted
+            if untried and not grant.is_expired:
+                still_open.append(grant)
+                continue
+            self.closed.append(grant)
+            if untried:
+                self.lapsed |= untried
+        self.grants = still_open
 
-    @property
-    def _live(self) -> list[_Grant]:
-        return [grant for grant in self._grants if grant.is_servable and not grant.is_expired]
+    def release(self) -> None:
+        self.lease_owner, self.lease_until = None, 0
 
-    def _update(self, **values: object) -> None:
-        self._connection.execute(_UPDATE, {**self._lease.key, **values})
+    def _lose(self, seqs: Ranges, reason: str) -> None:
+        for grant in self.live:
+            if lost := grant.to_try & seqs:
+                grant.lost |= lost
+                grant.has_new_loss = True
+                if grant.loss is None or grant.event_seq in lost:
+                    grant.loss = reason
 
-    def _schedule(
-        self,
-        which: Sequence[_Grant],
-        delay_ms: int,
-        reason: str | None = None,
-        attempts: int = 0,
-        *,
-        parked: bool = False,
-    ) -> None:
-        values = {
-            "scheduled_at": self._now,
-            "due_at": self._now + delay_ms,
-            "attempts": attempts,
-            "parked": parked,
-            "reason": reason,
-        }
-        if which:
-            self._connection.execute(_UPDATE_GRANT, [{"grant": g.id, **values} for g in which])
+    def _cap_counts(self) -> None:
+        self.rejected = min(self.rejected, self.doubted.count)
+        self.withheld = min(self.withheld, self.stubbed.count + self.doubted.count)
 
-    def _forget_if_deleted(self) -> None:
-        """Once a deleted session's last retraction is out, nothing of it is kept."""
-        key = self._lease.key
-        if self._connection.execute(_SESSION, key).first() is None:
-            self._connection.execute(deliveries.delete().where(this_delivery), key)
-            its_events = events.c.lifecycle_id == self._lease.lifecycle_id
-            # Two destinations that finish together must not each leave this to the other.
-            lock = select(events.c.seq).where(its_events).order_by(events.c.seq).with_for_update()
-            self._connection.execute(lock).all()
-            still_owed = exists().where(grants.c.lifecycle_id == self._lease.lifecycle_id)
-            self._connection.execute(events.delete().where(its_events, ~still_owed))
+
+def _union(many: list[Ranges]) -> Ranges:
+    """Most sessions have one grant and no history, and then there is nothing to work out."""
+    some = [ranges for ranges in many if ranges is not NOTHING]
+    return some[0] if len(some) == 1 else Ranges.union(some)

@@ -7,10 +7,11 @@ from sqlalchemy import BigInteger, Connection, bindparam, exists, or_, select
 
 from sayso import clock
 from sayso.consent.grants import missing_rules
-from sayso.delivery.leases import Lease, grants_delivery, is_free, release_dead
+from sayso.delivery.leases import grants_delivery, is_free, release_dead
+from sayso.delivery.ledger import MAX_RETRY_AFTER_MS
 from sayso.storage.schema.delivery import deliveries, grants
 
-MAX_RETRY_AFTER_MS = 24 * 3600 * 1000
+MAX_GRANTS = 400  # at one look, and so the most sessions in a request
 
 _now = bindparam("now", type_=BigInteger)
 _ours = grants.c.destination == bindparam("to")
@@ -21,24 +22,27 @@ _is_due = or_(grants.c.due_at <= _now, grants.c.scheduled_at > _now)
 _is_allowed = or_(
     deliveries.c.not_before <= bindparam("by"), deliveries.c.not_before > _now + MAX_RETRY_AFTER_MS
 )
+_is_ready = (_ours, _is_due, _is_allowed, is_free, or_(_have_rules, ~_unexpired))
 _NEXT = (
     select(deliveries.c.lifecycle_id, grants.c.rules)
     .select_from(grants.join(deliveries, grants_delivery))
-    .where(_ours, _is_due, _is_allowed, is_free, or_(_have_rules, ~_unexpired))
+    .where(*_is_ready)
     .order_by(grants.c.due_at)
-    .limit(1)
+    .limit(MAX_GRANTS)
     .with_for_update(of=deliveries, skip_locked=True)
 )
+_ANY_READY = select(exists().where(grants_delivery, *_is_ready))
 _ANY_WAITING = select(exists().where(_ours, _unexpired))
 _ANY_SENDABLE = select(
     exists().where(_ours, _unexpired, grants_delivery, _have_rules, _is_allowed, ~grants.c.parked)
 )
+_has_failed = or_(grants.c.attempts > 0, grants.c.parked)
 _HURRY = (
     grants.update()
     .where(
         grants.c.id.in_(
             select(grants.c.id)
-            .where(_ours, or_(~grants.c.parked, bindparam("unpark")))
+            .where(_ours, _has_failed, or_(~grants.c.parked, bindparam("unpark")))
             .with_for_update(skip_locked=True)
         )
     )
@@ -52,14 +56,16 @@ class Queue:
     rule_names: frozenset[str]
     _lacking: frozenset[str] = frozenset()  # rule lists seen so far that we cannot serve
 
-    def claim(self, connection: Connection) -> Lease | None:
-        """Lease the session whose grant has been due the longest."""
-        row = connection.execute(_NEXT, self._parameters()).first()
-        if row is None:
-            return None
-        if missing_rules(row.rules, self.rule_names):
-            self._lacking |= {row.rules}
-        return Lease.take(connection, row.lifecycle_id, self.destination)
+    def lock_next(self, connection: Connection) -> list[str]:
+        """The lifecycle of each free grant that has been due the longest, its delivery locked."""
+        rows = connection.execute(_NEXT, self._parameters()).all()
+        rule_lists = {rules for _, rules in rows}
+        self._lacking |= {rules for rules in rule_lists if missing_rules(rules, self.rule_names)}
+        return [lifecycle_id for lifecycle_id, _ in rows]
+
+    def has_ready(self, connection: Connection) -> bool:
+        """Whether `lock_next` would find anything. This needs no lock."""
+        return bool(connection.scalar(_ANY_READY, self._parameters()))
 
     def has_waiting(self, connection: Connection) -> bool:
         return bool(connection.scalar(_ANY_WAITING, self._parameters()))

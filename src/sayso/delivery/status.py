@@ -11,6 +11,7 @@ from sayso import clock
 from sayso.consent.grants import missing_rules
 from sayso.consent.policy import Policy
 from sayso.delivery.leases import grants_delivery
+from sayso.destinations.outcomes import Cause
 from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.settings import Mode
@@ -22,17 +23,19 @@ RatingState = Literal["private", "saved", "waiting", "sent"]
 
 _THEN_FLUSH = "then run `sayso flush`."
 _REMEDIES = {
-    ("HTTP 401", "HTTP 403", "HTTP 407"): f"Correct the key in SAYSO_HEADERS, {_THEN_FLUSH}",
-    ("HTTP 3", "HTTP 404", "HTTP 405", "the answer"): (
+    Cause.CREDENTIALS: f"Correct the key in SAYSO_HEADERS, {_THEN_FLUSH}",
+    Cause.ADDRESS: (
         "Make this URL reach an OTLP logs receiver. If the URL itself is wrong, correct "
         "SAYSO_ENDPOINT and edit the rating or leave a remark: consent does not move to another "
         "address."
     ),
-    ("HTTP 400", "HTTP 413"): f"See the collector's log and its size limit, {_THEN_FLUSH}",
-    ("HTTP 429",): "The collector asked for a pause. Delivery resumes by itself.",
-    ("the TLS",): f"Point SSL_CERT_FILE at the collector's CA, {_THEN_FLUSH}",
-    ("The database",): f"Repair the database, {_THEN_FLUSH}",
-    ("",): f"Check that the collector is up and healthy, {_THEN_FLUSH}",
+    Cause.CONTENT: f"See the collector's log and its size limit, {_THEN_FLUSH}",
+    Cause.RATE_LIMIT: "The collector asked for a pause. Delivery resumes by itself.",
+    Cause.CERTIFICATE: f"Point SSL_CERT_FILE at the collector's CA, {_THEN_FLUSH}",
+    Cause.PROXY: f"Correct the proxy variable, or name the collector in NO_PROXY, {_THEN_FLUSH}",
+    Cause.COLLECTOR: f"Check that the collector is up and healthy, {_THEN_FLUSH}",
+    Cause.EXPORTER: "See the exporter's own log. Delivery resumes by itself.",
+    Cause.DATABASE: f"Repair the database, {_THEN_FLUSH}",
 }
 
 
@@ -82,7 +85,7 @@ def read_status(connection: Connection, policy: Policy, lifecycle_id: str | None
         unsent = Ranges.loads(row.lapsed) - Ranges.loads(row.accepted)
         lapsed[row.lifecycle_id, row.destination] = unsent
     for row in connection.execute(_GRANTS.where(scope(grants))):
-        unsent = Ranges.loads(row.ranges) - Ranges.loads(row.accepted)
+        unsent = Ranges.loads(row.ranges) - Ranges.loads(row.lost) - Ranges.loads(row.accepted)
         if row.expires_at is not None and row.expires_at <= now:
             lapsed[row.lifecycle_id, row.destination] |= unsent
             continue
@@ -143,10 +146,10 @@ def _diagnose(grant: Any, policy: Policy, now: int) -> tuple[GrantState, str, st
             f"Add those rules to SAYSO_REDACT, {_THEN_FLUSH}",
         )
     if grant.reason is None and grant.not_before > now:
-        return "retrying", "the collector sent Retry-After", _REMEDIES["HTTP 429",]
+        return "retrying", "the collector sent Retry-After", _REMEDIES[Cause.RATE_LIMIT]
     if grant.reason is None:
         return "queued", "it is in the queue", "Keep the app running, or run `sayso flush`."
-    remedy = next(text for starts, text in _REMEDIES.items() if grant.reason.startswith(starts))
+    remedy = _REMEDIES.get(grant.cause, _REMEDIES[Cause.COLLECTOR])
     return "parked" if grant.parked else "retrying", grant.reason, remedy
 
 

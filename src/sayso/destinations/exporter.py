@@ -11,11 +11,21 @@ from opentelemetry.sdk.logs.export import LogRecordExportResult
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
+from sayso.destinations.outcomes import (
+    Accepted,
+    Cause,
+    Faltered,
+    Outcome,
+    Unavailable,
+    Unexplained,
+    Unfit,
+)
 from sayso.errors import InvalidSettings
 from sayso.otlp import wire
 from sayso.version import VERSION
 
 _TURN_SECONDS = 1.0  # after a longer wait, consent must be checked again
+_SURELY_SMALL_ENOUGH = 64 * 1024
 _SCOPE = InstrumentationScope(wire.SCOPE_NAME, VERSION)
 # Holds no span, and tells instrumented HTTP and gRPC clients to add none.
 _UNTRACED = context.set_value(context._SUPPRESS_INSTRUMENTATION_KEY, True, context.Context())
@@ -37,14 +47,14 @@ class ExporterTransport:
         self._resource = Resource(resource)
         self._exporting = threading.Lock()  # an exporter need not be safe for concurrent calls
 
-    def send(self, origin: wire.Origin, records: Sequence[wire.WireRecord]) -> wire.Answer:
+    def send(self, parcels: Sequence[wire.Parcel]) -> Outcome:
         if not self._exporting.acquire(timeout=_TURN_SECONDS):
-            return wire.Answer("retry", "the exporter was busy")
+            return Unavailable(Cause.EXPORTER, "the exporter was busy")
         token = context.attach(_UNTRACED)
         try:
-            return self._offer([self._readable(origin, record) for record in records])
-        except Exception as error:  # its message could quote a record
-            return wire.Answer("retry", f"the exporter raised {type(error).__name__}")
+            return self._offer(
+                [self._readable(origin, one) for origin, records in parcels for one in records]
+            )
         finally:
             context.detach(token)
             self._exporting.release()
@@ -52,25 +62,29 @@ class ExporterTransport:
     def close(self) -> None:
         """The exporter is the app's, and may serve it further, so it is not shut down."""
 
-    def _offer(self, batch: list[ReadableLogRecord]) -> wire.Answer:
-        if self._export(batch):
-            return wire.Answer("accepted")
-        size = sum(len(str(record.log_record.body).encode()) for record in batch)
-        may_be_size = size > wire.STUB_ABOVE_BYTES
-        if may_be_size and len(batch) == 1:
-            # A lone record would be withheld, so an outage and a passing fault are ruled out first.
-            may_be_size = self._export([])
-            if may_be_size and self._export(batch):
-                return wire.Answer("accepted")
-        failure = "the exporter reported a failure"
-        return wire.Answer("too-large" if may_be_size else "retry", failure)
+    def _offer(self, batch: list[ReadableLogRecord]) -> Outcome:
+        if (failure := self._export(batch)) is None:
+            return Accepted()
+        if self._export([]) is not None:  # an outage, or an exporter that takes no empty batch
+            size = sum(len(str(record.log_record.body)) for record in batch)
+            may_be_size = len(batch) > 1 and size > _SURELY_SMALL_ENOUGH
+            return (Unfit if may_be_size else Faltered)(Cause.EXPORTER, failure)
+        # A lone record may be withheld next, so a passing fault is ruled out first.
+        if len(batch) == 1 and self._export(batch) is None:
+            return Accepted()
+        return Unexplained(Cause.EXPORTER, failure)
 
-    def _export(self, batch: list[ReadableLogRecord]) -> bool:
-        if self._exporter.export(batch) is not LogRecordExportResult.SUCCESS:
-            return False
-        # Some exporters report success for what they have only buffered.
-        flush = getattr(self._exporter, "force_flush", None)
-        return flush is None or flush() is not False
+    def _export(self, batch: list[ReadableLogRecord]) -> str | None:
+        """Why it failed, if it did."""
+        try:
+            if self._exporter.export(batch) is LogRecordExportResult.SUCCESS:
+                # Some exporters report success for what they have only buffered.
+                flush = getattr(self._exporter, "force_flush", None)
+                if flush is None or flush() is not False:
+                    return None
+        except Exception as error:  # its message could quote a record
+            return f"the exporter raised {type(error).__name__}"
+        return "the exporter reported a failure"
 
     def _readable(self, origin: wire.Origin, record: wire.WireRecord) -> ReadableLogRecord:
         severity = SeverityNumber.ERROR if record.failed else SeverityNumber.INFO

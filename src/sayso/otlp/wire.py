@@ -1,8 +1,6 @@
-"""The names on the wire, and a batch of records as a transport takes it."""
+"""The names on the wire, and records as a transport takes it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple
 
 EVENT_NAME = "sayso.session.event"
 SCOPE_NAME = "sayso"
@@ -29,13 +27,13 @@ SERVICE_NAME = "service.name"
 SERVICE_VERSION = "service.version"
 USER_ID = "user.id"
 
-STUB_ABOVE_BYTES = 64 * 1024  # a smaller record is never taken to be refused for its size
+MAX_SHARE_PAIRS = 64  # in SHARES, of which the first inbox refuses more
 
 Attributes = dict[str, str | int | bool | list[int]]
 
 
 class Origin(NamedTuple):
-    """The session that a batch comes from."""
+    """The session that a record comes from."""
 
     lifecycle_id: str
     session_id: str
@@ -44,11 +42,15 @@ class Origin(NamedTuple):
     seed_length: int | None
 
     def attributes(self) -> Attributes:
-        attributes: Attributes = {
+        return {
             SESSION_ID: self.session_id,
             FORMAT_VERSION: self.format_version,
             LIFECYCLE_ID: self.lifecycle_id,
+            **self.lineage(),
         }
+
+    def lineage(self) -> Attributes:
+        attributes: Attributes = {}
         if self.parent_id is not None:
             attributes[PARENT_ID] = self.parent_id
         if self.seed_length is not None:
@@ -70,17 +72,8 @@ class WireRecord(NamedTuple):
     extra: Attributes  # those that only some records have
 
 
-@dataclass(frozen=True)
-class Answer:
-    """What became of one request. `reason` is ours: a collector's words could echo user text."""
+class Parcel(NamedTuple):
+    """One session's part of a request, in seq order."""
 
-    outcome: Literal["accepted", "retry", "too-large", "refused"]
-    reason: str = ""
-    rejected: int = 0
-    retry_after: float | None = None
-
-
-class Transport(Protocol):
-    def send(self, origin: Origin, records: Sequence[WireRecord]) -> Answer: ...
-
-    def close(self) -> None: ...
+    origin: Origin
+    records: list[WireRecord]

@@ -2,83 +2,18 @@
 
 import hmac
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select
-
-from sayso.errors import StorageError
 from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REVOKE, is_failure
 from sayso.log.values import from_json, to_json
 from sayso.otlp import wire
+from sayso.outbound.pages import Page, read_page
 from sayso.ranges import Ranges
 from sayso.redaction import Redactor
-from sayso.storage.schema.log import events, feedback_items
 
-PAGE_RECORDS = 2048
-PAGE_BYTES = 2 * 1024 * 1024
+__all__ = ["Page", "RecordBuilder", "read_page", "stub", "utf8_length"]
 
-_its_events = events.c.lifecycle_id == bindparam("lifecycle")
-_in_span = events.c.seq.between(bindparam("first"), bindparam("last"))
-_SIZES = select(events.c.size).where(_its_events, _in_span).order_by(events.c.seq)
-_ROWS = (
-    select(
-        *events.c[
-            "seq", "type", "time", "data", "replaces_first", "replaces_last", "shares", "item_key"
-        ]
-    )
-    .where(_its_events, _in_span)
-    .order_by(events.c.seq)
-)
-_CURRENT_PUT = select(feedback_items.c.event_seq).where(
-    feedback_items.c.lifecycle_id == bindparam("lifecycle"),
-    feedback_items.c.item_key == bindparam("item"),
-)
-_LATEST_FOR_ITEM = select(func.max(events.c.seq)).where(
-    _its_events, events.c.item_key == bindparam("item")
-)
-
-
-@dataclass
-class Page:
-    """Consecutive stored events, and what is true of their ratings right now."""
-
-    rows: list[Row[*tuple[Any, ...]]] = field(default_factory=list)
-    current_puts: dict[str, int | None] = field(default_factory=dict)  # by item key
-    latest_events: dict[str, int] = field(default_factory=dict)  # by item key
-
-
-def read_page(connection: Connection, lifecycle_id: str, seqs: Ranges) -> Page:
-    """The lowest of `seqs`: at least one, and otherwise a bounded number and size."""
-    page = Page()
-    room = PAGE_BYTES
-    for first, last in seqs.window(0, PAGE_RECORDS):
-        span = {"lifecycle": lifecycle_id, "first": first, "last": last}
-        sizes = connection.scalars(_SIZES, span).all()
-        fitting = 0
-        for size in sizes:
-            room -= size
-            if room < 0 and (fitting or page.rows):
-                break
-            fitting += 1
-        rows = connection.execute(_ROWS, {**span, "last": first + fitting - 1}).all()
-        if len(sizes) != last - first + 1 or len(rows) != fitting:
-            raise StorageError("The database has lost events from a session's log.")
-        page.rows += rows
-        if room < 0:
-            break
-    for item_key in {row[7] for row in page.rows} - {None}:
-        page.current_puts[item_key] = current_put(connection, lifecycle_id, item_key)
-        page.latest_events[item_key] = connection.execute(
-            _LATEST_FOR_ITEM, {"lifecycle": lifecycle_id, "item": item_key}
-        ).scalar_one()
-    return page
-
-
-def current_put(connection: Connection, lifecycle_id: str, item_key: str) -> int | None:
-    """The seq that logged the item's current version. None once it is private or withdrawn."""
-    seq: int | None = connection.scalar(_CURRENT_PUT, {"lifecycle": lifecycle_id, "item": item_key})
-    return seq
+_TOOL_RESULT = MESSAGE_TYPES["tool"]
+_NO_PLACE_FOR_SUMMARIES = frozenset(MESSAGE_TYPES.values()) - {MESSAGE_TYPES["system"]}
 
 
 def utf8_length(text: str) -> int:
@@ -88,7 +23,14 @@ def utf8_length(text: str) -> int:
 def stub(record: wire.WireRecord, reason: str) -> wire.WireRecord:
     """A content-free stand-in, so that the receiver knows that something is missing."""
     extra = {name: value for name, value in record.extra.items() if name != wire.CWD}
-    return record._replace(body="{}", failed=False, extra={**extra, wire.WITHHELD: reason})
+    extra[wire.WITHHELD] = reason
+    if record.type == PUT:
+        # No rule can alter these ids. Without them, the rating that this replaces would stand.
+        item = from_json(record.body)["item"]
+        extra[wire.MESSAGE_ID] = item["messageId"]
+        if "rater" in item:
+            extra[wire.RATER] = item["rater"]
+    return record._replace(body="{}", failed=False, extra=extra)
 
 
 class RecordBuilder:
@@ -104,41 +46,62 @@ class RecordBuilder:
         `going` is all that the destination has or will get.
         """
         redact = self._redactor.redact
-        for seq, event_type, time, body, first, last, shares, item_key in page.rows:
+        for _, seq, event_type, time, body, first, last, shares, item_key in page.rows:
             extra: wire.Attributes = {}
-            if first is not None:
+            if first is not None and last is not None:
                 extra[wire.REPLACES] = [first, last]
             if shares is not None:
-                extra[wire.SHARES] = from_json(shares)
-                body = self._feedback_body(event_type, body, page.current_puts.get(item_key) == seq)
+                extra |= _share_attributes(from_json(shares))
+                is_current = item_key is not None and page.current_puts[item_key] == seq
+                body = self._feedback_body(event_type, body, is_current)
                 if event_type in (DELETE, REVOKE):
                     # These hold only ids, and no rule may stand in a retraction's way.
                     yield wire.WireRecord(seq, event_type, time, body, False, extra)
                     continue
                 if item_key is not None and page.latest_events[item_key] not in going:
                     extra[wire.SUPERSEDED] = True
-            failed = (
-                event_type == MESSAGE_TYPES["tool"]
-                and 'rror":' in body
-                and is_failure(from_json(body))
-            )
+            elif event_type in _NO_PLACE_FOR_SUMMARIES and '"compaction"' in body:
+                body = _without_summaries(body)
+            failed = event_type == _TOOL_RESULT and 'rror":' in body and is_failure(from_json(body))
             shared_cwd = cwd if cwd is not None and seq in with_cwd else None
-            body, redacted_cwd, withheld = redact(
+            redacted, redacted_cwd, withheld = redact(
                 seq, event_type, time, body, session_id, shared_cwd
             )
             if shared_cwd is not None and redacted_cwd is not None:
                 extra[wire.CWD] = redacted_cwd
-            record = wire.WireRecord(seq, event_type, time, body, failed, extra)
-            yield stub(record, withheld) if withheld else record
+            if withheld:
+                yield stub(wire.WireRecord(seq, event_type, time, body, failed, extra), withheld)
+            else:
+                yield wire.WireRecord(seq, event_type, time, redacted, failed, extra)
+
+    def keyed_hash(self, kind: str, name: str) -> str:
+        """Stands for a name, and means nothing without this database's secret."""
+        return hmac.digest(self._secret, f"{kind}:{name}".encode(), "sha256").hex()[:32]
 
     def _feedback_body(self, event_type: str, body: str, is_current: bool) -> str:
+        loses_its_text = event_type == PUT and not is_current
+        if not loses_its_text and '"rater"' not in body:
+            return body
         data = from_json(body)
         holder = data["item"] if event_type == PUT else data
-        if event_type == PUT and not is_current:
+        if loses_its_text:
             holder.pop("note", None)
             holder.pop("correction", None)
         if "rater" in holder:
             # Hashed whatever the rules are, so that a withdrawal always matches its rating.
-            name = b"rater:" + holder["rater"].encode()
-            holder["rater"] = hmac.new(self._secret, name, "sha256").hexdigest()[:32]
+            holder["rater"] = self.keyed_hash("rater", holder["rater"])
         return to_json(data)[0]
+
+
+def _share_attributes(bounds: list[int]) -> wire.Attributes:
+    if len(bounds) <= 2 * wire.MAX_SHARE_PAIRS:
+        return {wire.SHARES: bounds}
+    latest = bounds[-2 * (wire.MAX_SHARE_PAIRS - 1) :]
+    return {wire.SHARES: bounds[:2] + latest, wire.ALL_SHARES: to_json(bounds)[0]}
+
+
+def _without_summaries(body: str) -> str:
+    """A provider's summary retells other turns, and is no part of the message that holds it."""
+    data = from_json(body)
+    parts = [part for part in data["parts"] if part.get("type") != "compaction"]
+    return body if len(parts) == len(data["parts"]) else to_json(data | {"parts": parts})[0]

@@ -4,7 +4,6 @@ import os
 import sqlite3
 import threading
 import time
-import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -13,6 +12,7 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from sayso import runtime
 from sayso.errors import StorageError
 from sayso.storage import versions
 from sayso.storage.engine import build_engine, database_url, display_name
@@ -44,8 +44,7 @@ class Database:
             self._engine = build_engine(url)
         except OSError as error:
             raise StorageError(f"Cannot open {self.name}: {error.strerror}.") from None
-        with _forking:
-            _databases.add(self)
+        runtime.guard_from_forks(self)
         try:
             self.schema, self.meta = self._prepare(schema, other)
         except BaseException:
@@ -165,16 +164,20 @@ class Database:
         self._active = 0
         self._paused = False
 
-    def _pause(self) -> None:
+    def close_before_fork(self) -> None:
         with self._state:
             self._paused = True
             self._state.wait_for(lambda: not self._active, _FORK_WAIT_SECONDS)
             self._engine.dispose()
 
-    def _resume(self) -> None:
+    def resume_in_parent(self) -> None:
         with self._state:
             self._paused = False
             self._state.notify_all()
+
+    def resume_in_child(self) -> None:
+        self._reset_locks()
+        self._engine.dispose(close=False)
 
 
 def _cause(error: Exception) -> str:
@@ -185,36 +188,3 @@ def _cause(error: Exception) -> str:
         return f"{cause}. It, its -wal and -shm files and its folder must all be writable"
     # Drivers quote stored values on later lines, and sqlite3 quotes text that it cannot decode.
     return str(cause).partition("\n")[0].partition(" with text ")[0]
-
-
-# No connection may cross a fork: SQLite's copy in the child would trust locks that only the parent
-# holds, and could lose commits when the parent closes. So each is closed first and reopened later.
-_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
-_forking = threading.Lock()
-
-
-def _before_fork() -> None:
-    _forking.acquire()
-    for database in _databases:
-        database._pause()
-
-
-def _after_fork_in_parent() -> None:
-    for database in _databases:
-        database._resume()
-    _forking.release()
-
-
-def _after_fork_in_child() -> None:
-    for database in _databases:
-        database._reset_locks()
-        database._engine.dispose(close=False)
-    _forking.release()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_before_fork,
-        after_in_parent=_after_fork_in_parent,
-        after_in_child=_after_fork_in_child,
-    )

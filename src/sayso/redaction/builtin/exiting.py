@@ -4,11 +4,12 @@ Older Pythons, 3.11 among them, end a daemon thread where it next asks for the G
 binding that aborts the whole process.
 """
 
-import atexit
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
+
+from sayso import runtime
 
 _Argument = TypeVar("_Argument")
 _Result = TypeVar("_Result")
@@ -37,20 +38,4 @@ def _wait_for_daemons() -> None:
         time.sleep(0.001)
 
 
-class _AfterTheLastHook:
-    """Other exit hooks may still need daemon threads, so this acts when `atexit` lets go of it.
-
-    CPython does that once all hooks have run, and before it ends any thread.
-    """
-
-    _is_exiting = False  # hooks are also dropped unrun, as in a new multiprocessing worker
-
-    def __call__(self) -> None:
-        self._is_exiting = True
-
-    def __del__(self) -> None:
-        if self._is_exiting:
-            _wait_for_daemons()
-
-
-atexit.register(_AfterTheLastHook())
+runtime.after_last_exit_hook(_wait_for_daemons)
