@@ -125,7 +125,7 @@ def test_rows_of_messages_go_to_their_own_conversations_even_when_interleaved(lo
 
 
 def test_text_outside_an_empty_content_is_refused_and_not_lost(load):
-    run = load({"messages": [{"role": "user", "content": "", "parts": [text("Hi")]}, HELLO[1]]})
+    run = load({"messages": [{"role": "user", "content": "", "utterance": "Hi"}, HELLO[1]]})
     assert (run.results, "must be in 'content'" in run.errors[0].message) == ([], True)
 
 

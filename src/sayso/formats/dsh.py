@@ -3,9 +3,12 @@
 from typing import Any
 
 from sayso.errors import InvalidInput
-from sayso.formats.parts import call_part, read_content, response_part
+from sayso.formats.parts import read_content, response_part
 from sayso.formats.turn import Turn
-from sayso.log.model import ROLES, Part
+from sayso.log.model import ROLES, Part, Role
+
+# The events that are messages: ours, and one that only dsh has.
+EVENT_ROLES: dict[str, Role] = ROLES | {"developer/message": "system"}
 
 
 def read_message(event_type: str, data: Any) -> tuple[str, Turn] | None:
@@ -13,7 +16,7 @@ def read_message(event_type: str, data: Any) -> tuple[str, Turn] | None:
 
     Context that the harness injected as a `user/message` gets the role `system`.
     """
-    role = ROLES.get(event_type)
+    role = EVENT_ROLES.get(event_type)
     message = data.get("message", data) if isinstance(data, dict) else None
     if role is None or not isinstance(message, dict) or "content" not in message:
         return None
@@ -23,7 +26,7 @@ def read_message(event_type: str, data: Any) -> tuple[str, Turn] | None:
     try:
         if role == "tool":
             return message["id"], Turn(role, _results(message, source))
-        parts = _parts(message["content"])
+        parts = read_content(message["content"])
     except (InvalidInput, RecursionError):
         return None
     if role == "user" and source.get("kind", "user") != "user":
@@ -50,16 +53,6 @@ def _blocks(content: Any) -> list[Any]:
 
 def _is(block: Any, kind: str) -> bool:
     return isinstance(block, dict) and block.get("type") == kind
-
-
-def _parts(content: Any) -> list[Part]:
-    parts = []
-    for block in _blocks(content):
-        if _is(block, "tool-call"):
-            parts.append(call_part(block.get("id"), block.get("name"), block.get("arguments")))
-        else:
-            parts += read_content(block)
-    return parts
 
 
 def _results(message: dict[str, Any], source: dict[str, Any]) -> list[Part]:

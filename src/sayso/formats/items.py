@@ -1,14 +1,17 @@
-"""One OpenAI Chat message, OpenAI Responses item or Anthropic message, told apart by shape."""
+"""The one reader of other programs' messages. Their shapes are told apart by their fields."""
 
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from sayso.errors import InvalidInput
-from sayso.formats.media import blob, with_blobs
-from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part
-from sayso.formats.summaries import compaction_part, split_summaries
+from sayso.formats.citations import cited, join_texts
+from sayso.formats.media import blob
+from sayso.formats.parts import STEP, call_part, is_placed, read_content, response_part
+from sayso.formats.responses import BOOKKEEPING, is_known_item, read_response_item
+from sayso.formats.summaries import split_summaries
 from sayso.formats.turn import Turn
+from sayso.formats.unplaced import has_stray_text, refusal
 from sayso.log.model import Part, Role
 
 _ROLES: dict[str, Role] = {
@@ -17,19 +20,18 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("assistant", "model", "ai"), "assistant"),
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
-# The app runs these and answers with an `_output` item. The provider runs all other `_call` items.
-_RUN_BY_APP = ("computer", "local_shell", "shell", "apply_patch", "tool_search")
-_ENVELOPE = ("type", "id", "call_id", "status", "name")
-_COMPACTIONS = ("compaction", "compaction_summary")
-_OUTCOMES = ("output", "outputs", "result", "results", "error")
+_BODIES = ("content", "parts")
+_OTHER_BODIES = ("text", "value", "message", "body", "Content", "Text")
+_RESULT_BLOCKS = ("tool_result", "tool-result", "tool_call_response", "tool-approval-response")
+_NO_TEXT = "A message's text must be in 'content' or 'parts'."
 
 
 def read_item(item: dict[str, Any]) -> list[Turn]:
-    """The one or more turns in `item`. Raises `InvalidInput` if it is no message."""
+    """The turns in `item`, or none for bookkeeping. Text with no place is `InvalidInput`."""
     if not isinstance(item, dict):
-        raise InvalidInput("A message must be an object.")
+        raise refusal("A message must be an object.")
     try:
-        turns = _read_message(item) if "role" in item else [_read_response_item(item)]
+        turns = _read(item)
     except RecursionError:
         raise InvalidInput("The message is nested too deeply.") from None
     return [piece for turn in turns for piece in split_summaries(as_marked(turn, item))]
@@ -46,26 +48,42 @@ def as_marked(turn: Turn, item: dict[str, Any]) -> Turn:
     return replace(turn, role="system") if turn.role == "user" else turn
 
 
-def is_known_item(kind: Any) -> bool:
-    """Whether a Responses item of this type, which has no role, is one that we read."""
-    return isinstance(kind, str) and (
-        kind in ("reasoning", *_COMPACTIONS) or kind.endswith(("_call", "_output"))
+def _read(item: dict[str, Any]) -> list[Turn]:
+    kind = item.get("type")
+    if kind in BOOKKEEPING:
+        return []
+    if _has_gemini_parts(item) and item.get("role") is None:  # which Gemini takes as the user's
+        return _read_message(item | {"role": "user"})
+    if "role" in item:
+        return _read_message(item)
+    if is_known_item(kind):
+        return [read_response_item(item)]
+    if isinstance(kind, str) and "content" not in item and not has_stray_text(item):
+        return []
+    raise refusal(
+        "A message needs a 'role', or the 'type' of a tool call, a tool's output or reasoning."
     )
+
+
+def _has_gemini_parts(item: dict[str, Any]) -> bool:
+    parts = item.get("parts")
+    return isinstance(parts, list) and not any(isinstance(p, dict) and "type" in p for p in parts)
 
 
 def _read_message(item: dict[str, Any]) -> list[Turn]:
     role = _ROLES.get(item["role"].strip().lower()) if isinstance(item["role"], str) else None
     if role is None:
-        raise InvalidInput("A message's role must be system, developer, user, assistant or tool.")
+        raise refusal("A message's role must be system, developer, user, assistant or tool.")
     if role == "tool":
-        return [Turn("tool", _tool_parts(item))]
+        return _tool_turns(item)
+    parts = _assistant_parts(item) if role == "assistant" else _content(item)
+    _check_all_placed(item, role, parts)
     if role == "assistant":
-        model = item.get("model")
-        parts = _named(_assistant_parts(item), item)
-        return [Turn(role, parts, model if isinstance(model, str) else None)]
+        model = item.get("model") if isinstance(item.get("model"), str) else None
+        return _in_steps(_named(parts, item), model)
     turns: list[Turn] = []
-    # Anthropic puts tool results in a user message, perhaps beside what the person typed.
-    for are_results, group in groupby(_content(item), _is_result):
+    # Most providers put tool results in a user message, perhaps beside what the person typed.
+    for are_results, group in groupby((part for part in parts if part != STEP), _is_result):
         if are_results:
             turns += (Turn("tool", [part]) for part in group)
         else:
@@ -73,11 +91,43 @@ def _read_message(item: dict[str, Any]) -> list[Turn]:
     return turns or [Turn(role, [])]
 
 
+def _check_all_placed(item: dict[str, Any], role: Role, parts: list[Part]) -> None:
+    if not any(map(is_placed, parts)) and any(map(has_stray_text, parts)):
+        raise refusal("None of the message's parts is of a known type.")
+    if not _body(item) and any(item.get(name) for name in _OTHER_BODIES):
+        raise refusal(_NO_TEXT)
+    # An SDK leaves the null content of an empty answer out.
+    lacks_body = role != "assistant" and item.keys().isdisjoint(_BODIES)
+    if not parts and (lacks_body or has_stray_text(item, _BODIES)):
+        raise refusal(_NO_TEXT)
+
+
+def _body(item: dict[str, Any]) -> Any:
+    """Early versions of the Vercel AI SDK say the text in both places, and the rest in `parts`."""
+    content, parts = item.get("content"), item.get("parts")
+    if content and isinstance(parts, list):
+        has_text = any(isinstance(part, dict) and part.get("type") == "text" for part in parts)
+        return parts if has_text else content
+    return content or parts or content
+
+
 def _content(item: dict[str, Any]) -> list[Part]:
-    """Ollama and OpenRouter put a message's images beside its content."""
-    images = item["images"] if isinstance(item.get("images"), list) else []
-    blocks = [i if isinstance(i, dict) else {"type": "image", "image": i} for i in images]
-    return read_content([item.get("content"), [b for b in blocks if b.keys() & {"type", "image"}]])
+    """Ollama, OpenRouter and the Vercel AI SDK can put a message's files beside its content."""
+    parts = read_content(_body(item))
+    for image in _list(item.get("images")):
+        if not isinstance(image, dict):
+            parts += read_content({"type": "image", "image": image})
+        elif image.keys() & {"type", "image"}:
+            parts += read_content(image)
+    for file in _list(item.get("experimental_attachments")):
+        if isinstance(file, dict):
+            about = {"filename": file.get("name"), "mime_type": file.get("contentType")}
+            parts += read_content({"type": "file", "url": file.get("url")} | about)
+    return parts
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _is_result(part: Part) -> bool:
@@ -86,29 +136,38 @@ def _is_result(part: Part) -> bool:
 
 def _named(parts: list[Part], item: dict[str, Any]) -> list[Part]:
     """A message has no field for its author's name, so its first part carries it."""
-    if parts and isinstance(item.get("name"), str) and item["name"]:
+    if parts and parts[0] != STEP and isinstance(item.get("name"), str) and item["name"]:
         return [parts[0] | {"author": item["name"]}, *parts[1:]]
     return parts
 
 
-def _tool_parts(item: dict[str, Any]) -> list[Part]:
-    content = item.get("content")
-    if isinstance(content, list) and content and all(map(_is_result_block, content)):
-        return read_content(content)
+def _tool_turns(item: dict[str, Any]) -> list[Turn]:
+    content = _body(item)
+    is_listed = isinstance(content, list) and content and all(map(_is_result_block, content))
+    if is_listed or (isinstance(content, list) and content is item.get("parts")):
+        parts = read_content(content)
+        return [Turn("tool" if _is_result(part) else "system", [part]) for part in parts]
+    if content is None and has_stray_text(item):
+        raise refusal(_NO_TEXT)
     call_id = item.get("tool_call_id")
     is_error = item.get("is_error") or item.get("status") == "error"
-    part = response_part(call_id, content, is_error=is_error)
-    return [part | {"name": item["name"]} if item.get("name") and not call_id else part]
+    return [
+        Turn("tool", [response_part(call_id, content, is_error=is_error, name=item.get("name"))])
+    ]
 
 
 def _is_result_block(block: Any) -> bool:
-    return isinstance(block, dict) and block.get("type") == "tool_result"
+    return isinstance(block, dict) and block.get("type") in _RESULT_BLOCKS
 
 
 def _assistant_parts(item: dict[str, Any]) -> list[Part]:
-    thought = item.get("reasoning_content") or item.get("reasoning") or item.get("thinking")
-    parts = reasoning_parts(thought) if isinstance(thought, str) else []
-    parts += _content(item) + read_content(item.get("refusal"))
+    said = _content(item)
+    if _has_gemini_parts(item):  # a streamed answer keeps the pieces that it came in
+        said = join_texts(said, always=True)
+    if said and said[0]["type"] == "text":
+        said[0] = cited(said[0], item.get("annotations"))
+    is_told = any(part["type"] == "reasoning" for part in said) and "parts" in item
+    parts = ([] if is_told else _thoughts(item)) + said + read_content(item.get("refusal"))
     if isinstance(audio := item.get("audio"), dict):
         parts += read_content(audio.get("transcript"))
         if isinstance(audio.get("data"), str):
@@ -121,6 +180,16 @@ def _assistant_parts(item: dict[str, Any]) -> list[Part]:
     return parts + [_chat_call(call) for call in calls]
 
 
+def _thoughts(item: dict[str, Any]) -> list[Part]:
+    """OpenRouter and LiteLLM list the details, which mostly repeat the plain text."""
+    thought = item.get("reasoning_content") or item.get("reasoning") or item.get("thinking")
+    details = read_content(_list(item.get("reasoning_details") or item.get("thinking_blocks")))
+    if not (isinstance(thought, str) and thought):
+        return details
+    more = [p for p in details if p["type"] == "reasoning" and p["content"] not in thought]
+    return [{"type": "reasoning", "content": thought}, *more]
+
+
 def _chat_call(call: Any) -> Part:
     if not isinstance(call, dict):
         raise InvalidInput("A tool call must be an object.")
@@ -131,42 +200,21 @@ def _chat_call(call: Any) -> Part:
     return call_part(call.get("id"), function.get("name"), arguments)
 
 
-def _read_response_item(item: dict[str, Any]) -> Turn:
-    kind: Any = item.get("type")
-    if not is_known_item(kind):
-        raise InvalidInput(
-            "A message needs a 'role', or the 'type' of a tool call, a tool's output or reasoning."
-        )
-    call_id = item.get("call_id") or item.get("id")
-    if kind == "reasoning":
-        parts = reasoning_parts(item.get("summary")) + reasoning_parts(item.get("content"))
-    elif kind in _COMPACTIONS:
-        parts = [compaction_part(item.get("content"))]
-    elif kind.endswith("_output"):
-        output = item["output"] if "output" in item else _details(item, _ENVELOPE)
-        failed = item.get("status") == "failed"
-        return Turn("tool", [response_part(call_id, output, is_error=failed)])
-    elif kind == "function_call":
-        parts = [call_part(call_id, item.get("name"), item.get("arguments"))]
-    elif kind == "custom_tool_call":
-        parts = [call_part(call_id, item.get("name"), item.get("input"), custom=True)]
-    else:
-        parts = _built_in_call(item, kind.removesuffix("_call"), call_id)
-    return Turn("assistant", parts)
-
-
-def _built_in_call(item: dict[str, Any], tool: str, call_id: Any) -> list[Part]:
-    details = _details(item, _ENVELOPE + _OUTCOMES)
-    arguments = details.get("arguments") or details.get("action") or details
-    server = tool not in _RUN_BY_APP
-    parts = [call_part(call_id, item.get("name") or tool, with_blobs(arguments), server=server)]
-    outcome = next((item[key] for key in _OUTCOMES if item.get(key)), None)
-    if tool == "image_generation" and isinstance(item.get("result"), str):
-        parts.append(blob(item["result"], f"image/{item.get('output_format') or 'png'}"))
-    elif outcome is not None:
-        parts.append(response_part(call_id, outcome, is_error=item.get("error")))
-    return parts
-
-
-def _details(item: dict[str, Any], skipped: tuple[str, ...]) -> dict[str, Any]:
-    return {key: value for key, value in item.items() if key not in skipped and value is not None}
+def _in_steps(parts: list[Part], model: str | None) -> list[Turn]:
+    """A chat page shows an answer, its tools' results and what followed them as one message."""
+    turns: list[Turn] = []
+    said: list[Part] = []
+    results: list[Turn] = []
+    asked: set[str] = set()  # the calls that the app had to run
+    for part in parts:
+        if _is_result(part) and str(part["id"]) in asked:
+            results.append(Turn("tool", [part]))
+            continue
+        if results and part["type"] != "tool_call":
+            turns += [Turn("assistant", said, model), *results]
+            said, results = [], []
+        if part["type"] == "tool_call" and not part.get("server"):
+            asked.add(str(part["id"]))
+        if part != STEP:
+            said.append(part)
+    return [*turns, Turn("assistant", said, model), *results] if said or not turns else turns

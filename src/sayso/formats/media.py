@@ -11,6 +11,7 @@ from sayso.log.model import Part
 
 _DATA_URI = re.compile(r"data:([\w.+/-]*)((?:;[^;,\s]*)*),", re.IGNORECASE)
 _BARE_BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{256,}+={0,2}")
+_WEB_ADDRESS = re.compile(r"[a-z][a-z0-9]*://")
 _SIGNATURES = {
     "iVBORw0KGg": "image/png",
     "/9j/": "image/jpeg",
@@ -31,9 +32,13 @@ _AUDIO_TYPES = {"mp3": "audio/mpeg"}
 
 def blob(content: str, mime_type: str | None, modality: str | None = None) -> Part:
     mime_type = mime_type or "application/octet-stream"
-    family = mime_type.partition("/")[0]
-    modality = modality or (family if family in ("image", "audio", "video") else "document")
+    modality = modality or _modality_of(mime_type)
     return {"type": "blob", "modality": modality, "mime_type": mime_type, "content": content}
+
+
+def _modality_of(mime_type: str | None) -> str:
+    family = (mime_type or "").partition("/")[0]
+    return family if family in ("image", "audio", "video") else "document"
 
 
 def read_attachment(block: dict[str, Any], modality: str | None) -> Part | None:
@@ -45,12 +50,23 @@ def read_attachment(block: dict[str, Any], modality: str | None) -> Part | None:
             fields |= inner
         elif isinstance(inner, str):
             fields["base64" if _BARE_BASE64.fullmatch(inner) else "url"] = inner
+        elif isinstance(inner, bytes | bytearray):
+            fields["data"] = inner
+    if isinstance(data := fields.get("data"), bytes | bytearray):
+        fields["data"] = base64.b64encode(data).decode()
+    elif isinstance(data, str) and _WEB_ADDRESS.match(data):  # as the Vercel AI SDK allows
+        fields["url"] = fields.pop("data")
     name = _first_string(fields, ("filename", "title"))
     mime_type = _first_string(fields, _MIME_KEYS) or (name and mimetypes.guess_type(name)[0])
     if modality == "audio" and isinstance(encoding := fields.get("format"), str):
         mime_type = _AUDIO_TYPES.get(encoding, f"audio/{encoding}")
     if content := _first_string(fields, _BYTES_KEYS):
-        part = _from_data_uri(content, modality) or blob(content, mime_type, modality)
+        part = _from_data_uri(content, modality) or blob(
+            # Google's SDK writes bytes in the URL-safe alphabet.
+            content.replace("-", "+").replace("_", "/"),
+            mime_type,
+            modality,
+        )
     elif address := _first_string(fields, _ADDRESS_KEYS):
         part = (
             _from_data_uri(address, modality)
@@ -105,7 +121,7 @@ def _with_serialised_blobs(text: str) -> str:
 
 
 def _reference(address: str, mime_type: str | None, modality: str | None) -> Part:
-    part = {"type": "uri", "modality": modality or "document", "uri": address}
+    part = {"type": "uri", "modality": modality or _modality_of(mime_type), "uri": address}
     return part | {"mime_type": mime_type} if mime_type else part
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.errors import InvalidInput
-from sayso.formats.items import is_known_item, read_item
+from sayso.formats.items import read_item
 from sayso.formats.parts import read_content
+from sayso.formats.responses import is_known_item
 from sayso.formats.turn import Turn
 from sayso.importers.branches import on_show
 from sayso.importers.conversation import Conversation

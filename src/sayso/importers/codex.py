@@ -108,6 +108,8 @@ class _Rollout:
             if channel != "response_item":
                 return None
             turns = read_item(payload)
+            if not turns:
+                return None
         except InvalidInput:
             return None
         self._has_model_items = True

@@ -6,7 +6,7 @@ from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.formats import dsh
-from sayso.log.model import ROLES, Part, Role
+from sayso.log.model import Part, Role
 
 UNREADABLE = "unreadable"
 
@@ -20,7 +20,7 @@ def read_content(event_type: str, data: Any) -> _Content | None:
         parts = data["parts"]
         if not isinstance(parts, list) or not all(map(_is_part, parts)):
             raise InvalidInput("a message's parts are malformed")
-        return data.get("id"), ROLES[event_type], parts, data.get("model")
+        return data.get("id"), dsh.EVENT_ROLES[event_type], parts, data.get("model")
     if isinstance(data, dict) and "message" not in data:
         data = {"id": "", **data}  # early releases gave their messages no id
     if found := dsh.read_message(event_type, data):
@@ -34,7 +34,7 @@ def content_or_raw(event_type: str, data: Any) -> _Content:
     if content := read_content(event_type, data):
         return content
     raw = json.dumps(data, ensure_ascii=False)
-    return None, ROLES[event_type], [{"type": "text", "content": raw}], None
+    return None, dsh.EVENT_ROLES[event_type], [{"type": "text", "content": raw}], None
 
 
 def read_before(seq: int, data: Any) -> int | None:

@@ -16,6 +16,7 @@ from langchain_core.messages import (
 )
 
 from sayso.errors import InvalidInput
+from sayso.formats.citations import join_texts
 from sayso.formats.items import as_marked
 from sayso.formats.parts import call_part, read_content, response_part
 from sayso.formats.turn import Turn
@@ -70,21 +71,18 @@ def _renamed(block: Any) -> Any:
     if block.get("type") == "text-plain" and "text" in block:
         source = {"type": "text", "data": block["text"]}
         return {"type": "document", "source": source, "title": block.get("title")}
-    block = block | {"type": "file"} if block.get("type") == "text-plain" else block
-    return {"data" if key == "base64" else key: value for key, value in block.items()}
+    return block | {"type": "file"} if block.get("type") == "text-plain" else block
 
 
 def _answer(message: AIMessage) -> list[Part]:
     parts: list[Part] = []
     for block in plain(message.content_blocks):
         kind = block["type"]
-        if kind == "server_tool_call":
-            parts.append(call_part(block.get("id"), block["name"], block.get("args"), server=True))
-        elif kind == "server_tool_result":
-            failed = block.get("status") == "error"
-            parts.append(response_part(block["tool_call_id"], block.get("output"), is_error=failed))
+        if kind.startswith("server_tool_call"):
+            name = block.get("name") or ""
+            parts.append(call_part(block.get("id"), name, block.get("args"), server=True))
         elif not kind.endswith(("tool_call", "tool_call_chunk")):
             parts += read_content(_renamed(block))
     # The blocks do not always hold the calls, and these fields do.
     calls: list[Any] = plain([*message.tool_calls, *message.invalid_tool_calls])
-    return parts + [call_part(call["id"], call["name"] or "", call["args"]) for call in calls]
+    return join_texts(parts) + [call_part(c["id"], c["name"] or "", c["args"]) for c in calls]

@@ -7,12 +7,13 @@ from typing import Any
 from pydantic_ai import messages as ai
 
 from sayso.errors import InvalidInput
+from sayso.formats.citations import join_texts
 from sayso.formats.media import blob
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part, text_part
 from sayso.formats.summaries import compaction_part
 from sayso.formats.turn import Turn
 from sayso.log.model import Part
-from sayso.session.history import Converted
+from sayso.session.history import Converted, plain
 
 __all__ = ["from_pydantic_ai"]
 
@@ -29,6 +30,7 @@ def from_pydantic_ai(messages: Iterable[ai.ModelMessage]) -> list[Converted]:
             history.append(Converted([_request_turn(part) for part in message.parts]))
         elif isinstance(message, ai.ModelResponse):
             parts = [part for each in message.parts for part in _answer_parts(each)]
+            parts = join_texts(parts, always=True)  # as Pydantic AI's own `.text` does
             history.append(Converted([Turn("assistant", parts, message.model_name)]))
         else:
             raise InvalidInput("Give Pydantic AI's messages, such as result.all_messages().")
@@ -49,12 +51,19 @@ def _request_turn(part: Any) -> Turn:
             failure = response_part(part.tool_call_id, part.model_response(), is_error=True)
             return Turn("tool", [failure])
         return Turn("system", [text_part(part.model_response())])
+    if part.part_kind == "capability":
+        return Turn("system", _content(part.model_content()))
+    if part.part_kind == "instruction-baseline":  # these stand in the request's `instructions` too
+        return Turn("system", [])
     # System prompts, and whatever else the framework told the model.
     content = _content(getattr(part, "content", None))
     return Turn("system", content, summary=part.part_kind == "compaction")
 
 
 def _answer_parts(part: Any) -> list[Part]:
+    if isinstance(part, ai.TextPart):
+        citations = [_citation(citation) for citation in getattr(part, "citations", None) or []]
+        return read_content({"type": "text", "text": part.content, "citations": citations})
     if isinstance(part, ai.ThinkingPart):
         return reasoning_parts(part.content)
     if isinstance(part, ai.BaseToolCallPart):
@@ -68,6 +77,12 @@ def _answer_parts(part: Any) -> list[Part]:
     if part.part_kind == "speech":
         return _content([part.transcript, part.audio])
     return _content(getattr(part, "content", None))
+
+
+def _citation(citation: Any) -> dict[str, Any]:
+    anchor = citation.anchor
+    span = {"start_index": anchor.start, "end_index": anchor.end} if anchor else {}
+    return {"sources": plain(citation.sources)} | span
 
 
 def _result(part: ai.BaseToolReturnPart) -> Part:
@@ -85,6 +100,9 @@ def _content(content: Any) -> list[Part]:
         return read_content({"type": content.kind.removesuffix("-url"), "url": content.url})
     if isinstance(content, ai.UploadedFile):
         return read_content({"type": "file", "file_id": content.file_id})
-    if isinstance(content, ai.TextContent):
-        return read_content(content.content)
-    return read_content(content) if isinstance(content, str) else []
+    if content is None or isinstance(content, ai.CachePoint):
+        return []
+    words = getattr(content, "content", content)  # text with metadata, and structured content
+    if not isinstance(words, str):
+        raise InvalidInput(f"Sayso cannot read Pydantic AI's {type(content).__name__}.")
+    return read_content(words)

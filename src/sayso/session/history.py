@@ -1,12 +1,11 @@
 """An app's own history, read into turns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.formats import read_item, split_summaries
-from sayso.formats.items import is_known_item
 from sayso.formats.turn import Turn
 from sayso.log.model import Message, is_empty
 from sayso.log.values import MAX_DEPTH, to_json
@@ -42,8 +41,7 @@ def read_turns(item: Any) -> list[Turn]:
     elif isinstance(item, Message):
         turns = split_summaries(Turn(item.role, item.parts, item.model))
     else:
-        data = plain(item)
-        turns = [] if _is_bookkeeping(data) else read_item(data)
+        turns = read_item(plain(item))
     for turn in turns:
         to_json(turn.parts)
     return [turn for turn in turns if not is_empty(turn.parts)]
@@ -62,14 +60,6 @@ def plain(value: Any, levels_left: int = MAX_DEPTH) -> Any:
     if hasattr(value, "model_dump") and not isinstance(value, type):
         # Pydantic's warnings would quote the conversation.
         return value.model_dump(mode="json", by_alias=True, exclude_none=True, warnings=False)
+    if is_dataclass(value) and not isinstance(value, type):
+        return plain({f.name: getattr(value, f.name) for f in fields(value)}, levels_left)
     return value
-
-
-def _is_bookkeeping(item: Any) -> bool:
-    """Whether this is a Responses item that nobody said, such as `mcp_list_tools`.
-
-    Another library's message, such as {"type": "human", "content": ...}, must not pass for one.
-    """
-    if not isinstance(item, dict) or "role" in item or is_known_item(item.get("type")):
-        return False
-    return isinstance(item.get("type"), str) and not item.keys() & {"content", "data", "text"}
