@@ -18,6 +18,7 @@ from sayso.storage import versions
 from sayso.storage.engine import build_engine, database_url, display_name
 
 _FORK_WAIT_SECONDS = 10
+_NO_QUEUE = nullcontext()
 _WAL_SWITCH_SECONDS = 30
 _CHECKPOINT_WAIT_MS = 2000
 _QUICK_REWRITE_BYTES = 64 * 1024 * 1024
@@ -39,6 +40,7 @@ class Database:
         self.name = display_name(url)
         self.is_sqlite = url.drivername == "sqlite"
         self._closed = False
+        self._writer: Connection | None = None
         self._reset_locks()
         try:
             self._engine = build_engine(url)
@@ -53,13 +55,11 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A short transaction that only reads, and sees one moment."""
-        return self._transaction("BEGIN", nullcontext())
+        return self._pooled(snapshot=True)
 
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that is on disk once the block ends. On PostgreSQL, lock your rows."""
-        # Threads queue on the lock, which is faster than SQLite's sleep and retry.
-        queue = self._writing if self.is_sqlite else nullcontext()
-        return self._transaction("BEGIN IMMEDIATE", queue)
+        return self._sqlite_write() if self.is_sqlite else self._pooled()
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -72,7 +72,7 @@ class Database:
         """
         if not self.is_sqlite:
             return True
-        with self._transaction(None, self._writing) as connection:
+        with self._pooled(queue=self._writing) as connection:
             if rewrite:
                 connection.exec_driver_sql("VACUUM")
             # Writers queue behind a checkpoint, so it must not wait long for a reader.
@@ -94,40 +94,87 @@ class Database:
     def close(self) -> None:
         with self._state:
             self._closed = True
-            self._engine.dispose()
+            self._disconnect()
 
     @contextmanager
     def delaying_forks(self) -> Iterator[None]:
         """Make `os.fork` wait for this block, so that no child inherits its work half done."""
-        with self._state:
-            while self._paused:
-                self._state.wait()
-            self._active += 1
+        self._enter()
         try:
             yield
         finally:
-            with self._state:
-                self._active -= 1
-                if self._closed:
-                    self._engine.dispose()
-                if self._paused:
-                    self._state.notify_all()
+            self._leave()
+
+    def _enter(self) -> None:
+        with self._counting:
+            while self._paused:
+                self._state.wait()
+            self._active += 1
+
+    def _leave(self) -> None:
+        with self._counting:
+            self._active -= 1
+            if self._closed:
+                self._disconnect()
+            if self._paused:
+                self._state.notify_all()
+
+    def _disconnect(self) -> None:
+        """A connection that is in use is left to its thread."""
+        if self._writer is not None and self._writing.acquire(blocking=False):
+            writer, self._writer = self._writer, None
+            writer.close()
+            self._writing.release()
+        self._engine.dispose()
 
     @contextmanager
-    def _transaction(
-        self, begin: str | None, queue: AbstractContextManager[Any]
-    ) -> Iterator[Connection]:
+    def _sqlite_write(self) -> Iterator[Connection]:
+        """Threads queue on a lock, which is faster than SQLite's sleep and retry.
+
+        So one connection serves them all, and is spared the pool's work and a cold page cache.
+        """
+        self._enter()
         try:
-            with self.delaying_forks(), queue, self._engine.connect() as connection:
-                if begin == "BEGIN" and not self.is_sqlite:
+            with self._writing:
+                if self._writer is None:
+                    self._writer = self._engine.connect()
+                connection = self._writer
+                driver: Any = connection.connection.driver_connection
+                try:
+                    driver.execute("BEGIN IMMEDIATE")
+                    yield connection
+                    # SQLAlchemy knows of the transaction only if a statement went through it.
+                    (connection if connection.in_transaction() else driver).commit()
+                except BaseException:
+                    self._writer = None
+                    connection.close()  # the pool rolls it back
+                    raise
+        except (SQLAlchemyError, sqlite3.Error) as error:
+            raise self._failure(error) from None
+        finally:
+            self._leave()
+
+    @contextmanager
+    def _pooled(
+        self, *, snapshot: bool = False, queue: AbstractContextManager[Any] = _NO_QUEUE
+    ) -> Iterator[Connection]:
+        self._enter()
+        try:
+            with queue, self._engine.connect() as connection:
+                if snapshot and not self.is_sqlite:
                     connection.execution_options(isolation_level="REPEATABLE READ")
                 connection.begin()
-                if begin and self.is_sqlite:
-                    connection.connection.driver_connection.execute(begin)  # type: ignore[union-attr]
+                if snapshot and self.is_sqlite:
+                    connection.connection.driver_connection.execute("BEGIN")  # type: ignore[union-attr]
                 yield connection
                 connection.commit()
         except (SQLAlchemyError, sqlite3.Error) as error:
-            raise StorageError(f"The database {self.name} failed: {_cause(error)}.") from None
+            raise self._failure(error) from None
+        finally:
+            self._leave()
+
+    def _failure(self, error: Exception) -> StorageError:
+        return StorageError(f"The database {self.name} failed: {_cause(error)}.")
 
     def _prepare(
         self, schema: versions.Schema, other: Sequence[versions.Schema]
@@ -150,7 +197,7 @@ class Database:
         deadline = time.monotonic() + _WAL_SWITCH_SECONDS
         while True:
             try:
-                with self._transaction(None, self._writing) as connection:
+                with self._pooled(queue=self._writing) as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL").close()
                 return
             except StorageError as error:
@@ -159,7 +206,8 @@ class Database:
                 time.sleep(0.01)
 
     def _reset_locks(self) -> None:
-        self._state = threading.Condition(threading.Lock())
+        self._counting = threading.Lock()
+        self._state = threading.Condition(self._counting)
         self._writing = threading.Lock()
         self._active = 0
         self._paused = False
@@ -168,7 +216,7 @@ class Database:
         with self._state:
             self._paused = True
             self._state.wait_for(lambda: not self._active, _FORK_WAIT_SECONDS)
-            self._engine.dispose()
+            self._disconnect()
 
     def resume_in_parent(self) -> None:
         with self._state:
@@ -177,6 +225,7 @@ class Database:
 
     def resume_in_child(self) -> None:
         self._reset_locks()
+        self._writer = None
         self._engine.dispose(close=False)
 
 

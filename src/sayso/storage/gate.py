@@ -38,19 +38,21 @@ class Gate:
             return self._state.wait_for(lambda: not self._inside)
 
     def reset_after_fork(self) -> None:
-        self._state = threading.Condition()
+        self._lock = threading.RLock()  # a signal handler may close in the middle of a call
+        self._state = threading.Condition(self._lock)
         self._inside: list[int] = []  # threads
 
     @contextmanager
     def _admit(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
-        with self._state:
+        thread = threading.get_ident()
+        with self._lock:
             self.check_open()
-            self._inside.append(threading.get_ident())
+            self._inside.append(thread)
         try:
             with transaction as connection:
                 yield connection
         finally:
-            with self._state:
-                self._inside.remove(threading.get_ident())
+            with self._lock:
+                self._inside.remove(thread)
                 if self._closed:
                     self._state.notify_all()
