@@ -21,7 +21,7 @@ _ODD_VALUES = (None, True, -1, 0, 2**70, 1e308, "", "\ud83d", "\0", "x" * 600, [
 
 
 def read(path: Path, data: bytes) -> None:
-    from sayso.importers.files import Finder
+    from sayso.importers.reading.files import Finder
     from sayso.importers.recognition import read_conversations
 
     path.write_bytes(data)

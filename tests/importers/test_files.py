@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso import InvalidInput, Sayso
-from sayso.importers import import_path, records, salvage
-from sayso.importers.files import zstd
+from sayso.importers import import_path
+from sayso.importers.reading import json_values
+from sayso.importers.reading.files import zstd
 from sayso.importers.results import Report
 from tests.support import transcripts as t
 from tests.support.transcripts import chat, lines
@@ -54,6 +55,7 @@ def test_each_format_reads_the_same_however_it_was_saved(load, format):
     for saved in (
         plain.encode("utf-8-sig"),
         plain.encode("utf-16"),
+        ("\ufeff" + json.dumps(values, indent=2).replace("\n", "\r\n")).encode("utf-16-be"),
         "\r\n" + plain.replace("\n", "\r\n \r\n"),
         plain.rstrip(),
         json.dumps(values),
@@ -131,7 +133,7 @@ def test_compressed_data_that_breaks_off_is_a_warning_only_for_a_log(load):
         (zipped({"a.json": GOOD})[:-9], "damaged"),
         (zipped({"a.txt": GOOD}), "no conversation"),
         (gzip.compress(GOOD.encode())[:10] + b"\xff" * 30, "damaged"),
-        (gzip.compress(b"\n" * 1_100_000), "blank lines"),
+        (gzip.compress(b"\n" * 1_100_000), "empty"),
         (None, "No such file"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
@@ -160,7 +162,7 @@ def test_the_default_cap_stops_a_bomb_and_nesting_has_an_end(load):
 
 @pytest.mark.parametrize("save", [lines, lambda rows: json.dumps(rows, indent=1)])
 def test_one_value_has_a_size_limit(load, monkeypatch, save):
-    monkeypatch.setattr(records, "MAX_RECORD_CHARACTERS", 200_000)
+    monkeypatch.setattr(json_values, "MAX_VALUE_CHARACTERS", 200_000)
     run = load(save([chat("Q"), chat("x" * 400_000)]))
     assert (len(run.results), "takes more than" in run.errors[0].message) == (1, True)
 
@@ -176,7 +178,12 @@ def test_what_the_log_cannot_hold_is_replaced_with_a_warning(load, layout):
 
 def read(saved):
     stream, report = io.BufferedReader(io.BytesIO(saved)), Report("", pytest.fail)
-    return list(records.read_records(stream, report, lambda value: "messages" in value))
+    return list(json_values.read_values(stream, report))
+
+
+def read_in_pieces(patch, size):
+    patch.setattr(json_values, "_CHUNK", size)
+    patch.setattr(json_values, "_HEAD", 2)
 
 
 _TEXT = st.text('"\\ \n,]}[{NaN\U0001f600é', max_size=30)
@@ -190,7 +197,7 @@ _JSON = st.recursive(
 def test_an_array_reads_the_same_wherever_it_is_cut(values, piece, indent, escaped):
     saved = json.dumps(values, indent=indent, ensure_ascii=escaped).encode()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "_PIECE", piece)
+        read_in_pieces(patch, piece)
         assert [record.value for record in read(saved)] == values
 
 
@@ -199,7 +206,6 @@ BREAKS = [
     lambda text: text[:-1].rstrip()[:-1],
     lambda text: text[: text.index("broken") + 3],
     lambda text: text.replace("broken", 'un"escaped'),
-    lambda text: text.replace("broken", "caf\udce9"),
     lambda text: text.replace('"broken"', "None"),
     lambda text: text.replace('"broken"', "9" * 5000),
     lambda text: text[:-1] + ",}",
@@ -215,31 +221,51 @@ BREAKS = [
     st.sampled_from([7, 50, 65536]),
     st.sampled_from([None, 1]),
 )
-def test_broken_json_costs_an_array_only_that_conversation(texts, place, spoil, piece, indent):
+def test_broken_json_ends_an_array_and_keeps_what_came_before(texts, place, spoil, piece, indent):
     good = [chat(text, "A") for text in texts]
     saved = [json.dumps(value, indent=indent) for value in good]
     saved.insert(place, spoil(json.dumps(chat("Q", "broken", "more"), indent=indent)))
     content = "[" + ("\n" if indent else "") + (",\n" if indent else ",").join(saved) + "]"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "_PIECE", piece)
-        patch.setattr(salvage, "_LEAST_READ", piece)
-        found = read(content.encode(errors="surrogateescape"))
-    assert [record.value for record in found if not record.fault] == good
-    assert [record.item for record in found if record.fault] == [min(place, len(good)) + 1]
+        read_in_pieces(patch, piece)
+        *found, last = read(content.encode())
+    assert [placed.value for placed in found] == good[:place]
+    assert (last.item, bool(last.fault)) == (len(found) + 1, True)
 
 
-def test_each_broken_conversation_of_an_array_is_reported_at_its_line(load):
-    rows = [json.dumps(chat(text)) for text in "abcde"]
-    rows[1], rows[3] = rows[1].replace('"b"', "b"), rows[3].replace('"d"', "d")
-    run = load("[\n" + ",\n\n".join(rows) + "\n]")
-    assert run.texts == [["a"], ["c"], ["e"]]
-    assert [result.line for result in run.results] == [2, 6, 10]
-    assert [(error.line, error.item) for error in run.errors] == [(4, 2), (8, 4)]
+@pytest.mark.parametrize(
+    ("between", "place"), [(",\n\n", (3, 43)), (", ", (1, 94)), ("\n,", (2, 44))]
+)
+def test_broken_json_is_reported_at_its_line_and_column(load, between, place):
+    rows = [json.dumps(chat(text)) for text in "abc"]
+    run = load("[" + between.join(rows).replace('"b"', "b") + "]")
+    (error,) = run.errors
+    assert (run.texts, error.line, error.item) == ([["a"]], place[0], 2)
+    assert f"column {place[1]}:" in error.message
+    assert "Nothing after this was read" in error.message
 
 
-def test_the_search_for_a_whole_conversation_has_an_end(load):
-    run = load(f"[{GOOD.strip()}, oops, {GOOD.strip()}" + ', {"a": x}' * 1000 + f", {GOOD}]")
-    assert (len(run.results), "too damaged" in run.errors[-1].message) == (2, True)
+def test_what_came_before_damage_is_kept(load):
+    for saved in (GOOD.encode("utf-16") + b"{", gzip.compress(GOOD.encode() * 9)[:-8] + b"x" * 8):
+        run = load(saved)
+        assert (run.texts[0], "damaged" in run.errors[-1].message) == (["Q", "A"], True)
+
+
+def test_a_bad_byte_costs_an_array_only_that_conversation(load):
+    saved = json.dumps([chat("a"), chat("café"), chat("c")], ensure_ascii=False)
+    run = load(saved.encode("cp1252"))
+    assert (run.texts, [error.item for error in run.errors]) == ([["a"], ["c"]], [2])
+
+
+@pytest.mark.parametrize("first", ["[INFO] started", '{"messages": [', "{", '{"a": 1,\n{"b'])
+def test_json_lines_are_known_whatever_the_first_line_holds(load, first):
+    assert len(load(f"{first}\n{GOOD}{GOOD}").results) == 2
+
+
+def test_a_line_over_the_limit_costs_only_that_line(load, monkeypatch):
+    monkeypatch.setattr(json_values, "MAX_VALUE_CHARACTERS", 200_000)
+    run = load([chat("Q"), chat("x" * 900_000), chat("R")])
+    assert (run.texts, [error.line for error in run.errors]) == ([["Q"], ["R"]], [2])
 
 
 def test_without_a_handler_errors_are_raised_after_the_rest_is_imported(tmp_path):

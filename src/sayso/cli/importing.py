@@ -96,7 +96,7 @@ def _progress_bar(paths: list[str]) -> Iterator[Callable[[int], None] | None]:
     from rich import progress
     from rich.console import Console
 
-    from sayso.importers.files import size_of
+    from sayso.importers.reading.files import size_of
 
     sizes = [size_of(path) for path in paths]
     with progress.Progress(

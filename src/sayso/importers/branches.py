@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from typing import Any
 
 from sayso.errors import InvalidInput
-from sayso.importers.loose import fields, text
+from sayso.importers.coercion import fields, text
 
 
 def path_to(leaf: Any, parents: Mapping[str, Any], nodes: Container[Any]) -> list[str]:

@@ -10,8 +10,8 @@ from typing import IO, Any
 from sayso.errors import StorageError
 from sayso.formats.media import with_blobs
 from sayso.formats.turn import Turn
-from sayso.importers.loose import identifier, milliseconds
-from sayso.importers.results import Record
+from sayso.importers.coercion import identifier, milliseconds
+from sayso.importers.results import PlacedValue
 from sayso.log.drafts import Draft, event_draft, message_draft
 
 MARK_BYTES = 8
@@ -25,7 +25,7 @@ class Conversation:
     since seqs are known only once the session is.
     """
 
-    def __init__(self, format: str, start: Record) -> None:
+    def __init__(self, format: str, start: PlacedValue) -> None:
         self.format, self.line, self.item = format, start.line, start.item
         self.id: str | None = None
         self.title: str | None = None

@@ -1,4 +1,4 @@
-"""Which format each record is in, and the reading of a file's records by those formats."""
+"""Which format each value is in, and the reading of a file's values by those formats."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -7,14 +7,15 @@ from pathlib import PurePath
 from typing import Any, Protocol
 
 from sayso.errors import InvalidInput
-from sayso.importers import anthropic, chatgpt, chats, claude_code, codex, dsh, openai, sharegpt
+from sayso.importers import message_lists
+from sayso.importers.coercion import elements, fields
 from sayso.importers.conversation import Conversation
-from sayso.importers.files import File, Unreadable
-from sayso.importers.loose import elements, fields
-from sayso.importers.records import read_records
-from sayso.importers.results import Record, Report
+from sayso.importers.formats import anthropic, chatgpt, claude_code, codex, dsh, openai, sharegpt
+from sayso.importers.reading.files import File, Unreadable
+from sayso.importers.reading.json_values import read_values
+from sayso.importers.results import PlacedValue, Report
 
-_LOOKAHEAD = 1000  # records that may come before the first of a known format
+_LOOKAHEAD = 1000  # values that may come before the first of a known format
 _WRAPPERS = ("conversations", "data", "items", "chats")
 
 
@@ -23,7 +24,7 @@ class Format(Protocol):
 
     def recognises(self, value: Any) -> bool: ...
 
-    def read(self, records: Iterator[Record], report: Report) -> Iterator[Conversation]: ...
+    def read(self, values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]: ...
 
 
 _LOGS: tuple[Format, ...] = (claude_code, codex, dsh)
@@ -33,8 +34,8 @@ FORMATS: dict[str, Format] = {format.NAME: format for format in (*_LOGS, chatgpt
 
 def read_conversations(file: File, name: str | None) -> Iterator[Conversation]:
     reading = _Reading(file, FORMATS[name] if name else None)
-    for format, run in groupby(reading.sorted_records(), itemgetter(0)):
-        for conversation in format.read((record for _, record in run), file.report):
+    for format, run in groupby(reading.sorted_values(), itemgetter(0)):
+        for conversation in format.read((placed for _, placed in run), file.report):
             if conversation.message_count:
                 yield conversation
             else:
@@ -48,14 +49,14 @@ class _Reading:
         self._file, self._report, self._forced = file, file.report, forced
         self._format: Format | None = None
 
-    def sorted_records(self) -> Iterator[tuple[Format, Record]]:
-        """Each sound record with its format. An unknown one goes with its neighbours."""
-        waiting: list[Record] = []
+    def sorted_values(self) -> Iterator[tuple[Format, PlacedValue]]:
+        """Each sound value with its format. An unknown one goes with its neighbours."""
+        waiting: list[PlacedValue] = []
         try:
-            records = read_records(self._file.stream, self._report, _is_conversation)
-            for record in self._unwrapped(records):
-                self._format = self._recognise(record.value) or self._format
-                waiting.append(record)
+            values = read_values(self._file.stream, self._report)
+            for placed in self._unwrapped(values):
+                self._format = self._recognise(placed.value) or self._format
+                waiting.append(placed)
                 if self._format is not None:
                     yield from self._release(waiting, self._format)
                 elif len(waiting) == _LOOKAHEAD:
@@ -75,40 +76,44 @@ class _Reading:
         if self._forced:
             akin = _CHATS if self._forced in _CHATS else (self._forced,)
             return self._forced if any(format.recognises(value) for format in akin) else None
-        if self._format in _CHATS and chats.is_message(value):
+        if self._format in _CHATS and message_lists.is_message(value):
             return None  # one conversation's messages stay together
-        # Among a log's own records, only the start of another log changes the format.
+        # Among a log's own lines, only the start of another log changes the format.
         formats = _LOGS if self._format in _LOGS else FORMATS.values()
         return next((format for format in formats if format.recognises(value)), None)
 
-    def _unwrapped(self, records: Iterator[Record]) -> Iterator[Record]:
+    def _unwrapped(self, values: Iterator[PlacedValue]) -> Iterator[PlacedValue]:
         """Some programs put their conversations in an object, as `{"data": [...]}`."""
-        for record in records:
-            lists = (elements(fields(record.value).get(name)) for name in _WRAPPERS)
+        for placed in values:
+            lists = (elements(fields(placed.value).get(name)) for name in _WRAPPERS)
             inner = next((found for found in lists if found and _is_conversation(found[0])), None)
             if inner is None or self._format in _LOGS:
-                yield record
+                yield placed
             else:
-                yield from (Record(record.line, one, item) for item, one in enumerate(inner, 1))
+                yield from (
+                    PlacedValue(placed.line, one, item) for item, one in enumerate(inner, 1)
+                )
 
-    def _release(self, waiting: list[Record], format: Format) -> Iterator[tuple[Format, Record]]:
-        for record in waiting:
-            if record.unfinished:
-                self._report.warn("The last line is half written, and was left out.", record.line)
-            elif record.fault:
-                self._report.error(record.fault, record.line, record.item)
+    def _release(
+        self, waiting: list[PlacedValue], format: Format
+    ) -> Iterator[tuple[Format, PlacedValue]]:
+        for placed in waiting:
+            if placed.unfinished:
+                self._report.warn("The last line is half written, and was left out.", placed.line)
+            elif placed.fault:
+                self._report.error(placed.fault, placed.line, placed.item)
             else:
-                yield format, record
+                yield format, placed
         waiting.clear()
 
-    def _explain(self, records: list[Record]) -> None:
+    def _explain(self, values: list[PlacedValue]) -> None:
         if not self._file.named and PurePath(self._report.file).name in chatgpt.COMPANIONS:
             return
         tell = self._report.error if self._file.named else self._report.warn
-        if not records:
+        if not values:
             tell("It is empty.")
-        elif records[0].fault:
-            self._report.error(records[0].fault, records[0].line, records[0].item)
+        elif values[0].fault:
+            self._report.error(values[0].fault, values[0].line, values[0].item)
         elif self._forced:
             tell(f"It is JSON, but not in the format {self._forced.NAME}.")
         else:
@@ -116,6 +121,6 @@ class _Reading:
 
 
 def _is_conversation(value: Any) -> bool:
-    if chats.is_message(value):
+    if message_lists.is_message(value):
         return False
     return chatgpt.recognises(value) or any(format.recognises(value) for format in _CHATS)

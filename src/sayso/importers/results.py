@@ -1,4 +1,4 @@
-"""What an import reports, and the records by which it places a problem."""
+"""What an import reports, and the values by which it places a problem."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Problem:
         return f"{self.file}{line}{item}: {self.message}"
 
 
-class Record(NamedTuple):
+class PlacedValue(NamedTuple):
     """A top-level value or, where that is an array, its `item`-th element, counted from 1."""
 
     line: int
@@ -66,12 +66,12 @@ class Report:
     def warn(self, message: object, line: int | None = None, item: int | None = None) -> None:
         self.on_problem(Problem("warning", str(message), self.file, line, item))
 
-    def attempt(self, record: Record, action: Callable[..., object], *arguments: Any) -> bool:
+    def attempt(self, placed: PlacedValue, action: Callable[..., object], *arguments: Any) -> bool:
         """Whether `action` succeeded. A refusal becomes an error at the record's place."""
         try:
             action(*arguments)
         except (InvalidInput, RecursionError) as error:
             reason = error if isinstance(error, InvalidInput) else TOO_DEEP
-            self.error(reason, record.line, record.item)
+            self.error(reason, placed.line, placed.item)
             return False
         return True

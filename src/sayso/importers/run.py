@@ -9,7 +9,7 @@ from sayso.app import Sayso
 from sayso.errors import InvalidInput
 from sayso.importers import store
 from sayso.importers.conversation import Conversation
-from sayso.importers.files import STDIN, File, Finder
+from sayso.importers.reading.files import STDIN, File, Finder
 from sayso.importers.recognition import FORMATS, read_conversations
 from sayso.importers.results import Imported, Problem, Report
 from sayso.log.values import check_choice

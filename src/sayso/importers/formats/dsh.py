@@ -5,39 +5,39 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso.formats.dsh import read_message, replaced_ends
+from sayso.importers.coercion import fields, identifier, label, milliseconds
 from sayso.importers.conversation import Conversation
-from sayso.importers.loose import fields, identifier, label, milliseconds
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 from sayso.log.model import ROLES
 
 NAME = "dsh"
 
 
 def recognises(value: Any) -> bool:
-    record = fields(value)
-    return _is_header(record) or {"type", "seq", "time", "data"} <= record.keys()
+    line = fields(value)
+    return _is_header(line) or {"type", "seq", "time", "data"} <= line.keys()
 
 
-def read(records: Iterator[Record], report: Report) -> Iterator[Conversation]:
+def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
     log: _Log | None = None
-    for record in records:
-        is_header = _is_header(fields(record.value))
+    for placed in values:
+        is_header = _is_header(fields(placed.value))
         if log and is_header:
             yield log.conversation
         if log is None or is_header:
-            log = _Log(record, record.value if is_header else {})
+            log = _Log(placed, placed.value if is_header else {})
         if not is_header:
-            report.attempt(record, log.add, record.value)
+            report.attempt(placed, log.add, placed.value)
     if log:
         yield log.conversation
 
 
-def _is_header(record: dict[str, Any]) -> bool:
-    return record.get("type") == "session" and {"id", "createdAt"} <= record.keys()
+def _is_header(line: dict[str, Any]) -> bool:
+    return line.get("type") == "session" and {"id", "createdAt"} <= line.keys()
 
 
 class _Log:
-    def __init__(self, start: Record, header: dict[str, Any]) -> None:
+    def __init__(self, start: PlacedValue, header: dict[str, Any]) -> None:
         self.conversation = conversation = Conversation(NAME, start)
         conversation.id = identifier(header.get("id"))
         conversation.cwd = label(header.get("cwd"))
@@ -57,7 +57,7 @@ class _Log:
         self._note_seed_end(kind, fields(data))
         if kind == "session/title":
             conversation.title = label(fields(data).get("title")) or conversation.title
-        if kind and (message := read_message(kind.replace("developer/", "system/"), data)):
+        if kind and (message := read_message(kind, data)):
             replaces = self._numbers(replaced_ends(event))
             conversation.add_message(message[1], id=message[0], time=time, replaces=replaces)
             if replaces:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part
 from sayso.formats.turn import Turn
-from sayso.importers.loose import elements, fields, text
+from sayso.importers.coercion import elements, fields, text
 from sayso.log.model import Part
 
 # For each tool: its name, and the fields with its input and its output.

@@ -12,9 +12,9 @@ from sayso.formats.parts import read_content
 from sayso.formats.responses import is_known_item
 from sayso.formats.turn import Turn
 from sayso.importers.branches import on_show
+from sayso.importers.coercion import fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
-from sayso.importers.loose import fields, identifier, label, milliseconds, text
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 
 _LISTS = ("messages", "conversations", "conversation", "input", "items", "chat_messages")
 _OWNERS = (
@@ -50,25 +50,25 @@ def messages_in(value: Any) -> list[Any]:
 
 
 def read_chats(
-    format: str, records: Iterator[Record], report: Report, read_message: ReadMessage
+    format: str, values: Iterator[PlacedValue], report: Report, read_message: ReadMessage
 ) -> Iterator[Conversation]:
     """A record is a conversation, or one of a run of bare messages that make one together."""
     runs: dict[str | None, _Chat] = {}  # by the id that their messages carry; the latest is last
-    last: Record | None = None
-    for record in records:
-        bare = is_message(record.value) or (bool(runs) and not messages_in(record.value))
-        same_array = last and record.item != 1 and (record.item is None) == (last.item is None)
+    last: PlacedValue | None = None
+    for placed in values:
+        bare = is_message(placed.value) or (bool(runs) and not messages_in(placed.value))
+        same_array = last and placed.item != 1 and (placed.item is None) == (last.item is None)
         if runs and not (bare and same_array):
             yield from _finish(runs)
-        last = record
+        last = placed
         if not bare:
-            chat = _Chat(format, record, report, read_message)
-            chat.add_whole(record.value)
+            chat = _Chat(format, placed, report, read_message)
+            chat.add_whole(placed.value)
             yield from chat.finish()
             continue
-        owner = identifier(_first(fields(record.value), _OWNERS)) or next(reversed(runs), None)
-        run = runs.pop(owner) if owner in runs else _Chat(format, record, report, read_message)
-        run.add_line(record, owner)
+        owner = identifier(_first(fields(placed.value), _OWNERS)) or next(reversed(runs), None)
+        run = runs.pop(owner) if owner in runs else _Chat(format, placed, report, read_message)
+        run.add_line(placed, owner)
         runs[owner] = run
         if len(runs) > _OPEN_RUNS:
             yield from runs.pop(next(iter(runs))).finish()
@@ -82,17 +82,17 @@ def _finish(runs: "dict[str | None, _Chat]") -> list[Conversation]:
 
 
 class _Chat:
-    def __init__(self, format: str, start: Record, report: Report, read: ReadMessage) -> None:
+    def __init__(self, format: str, start: PlacedValue, report: Report, read: ReadMessage) -> None:
         self._conversation = Conversation(format, start)
         self._report, self._read = report, read
-        self._record = start
+        self._placed = start
         self._model: str | None = None
         self._number = 0
         self._failed = False
 
-    def add_line(self, record: Record, owner: str | None) -> None:
-        self._record, self._conversation.id = record, owner
-        self._attempt(self._add_message, record.value)
+    def add_line(self, placed: PlacedValue, owner: str | None) -> None:
+        self._placed, self._conversation.id = placed, owner
+        self._attempt(self._add_message, placed.value)
 
     def add_whole(self, value: Any) -> None:
         self._attempt(self._add_whole, value)
@@ -104,7 +104,7 @@ class _Chat:
             yield self._conversation
 
     def _attempt(self, add: Callable[[Any], None], value: Any) -> None:
-        self._failed = self._failed or not self._report.attempt(self._record, add, value)
+        self._failed = self._failed or not self._report.attempt(self._placed, add, value)
 
     def _add_whole(self, value: Any) -> None:
         about, messages = ({}, value) if isinstance(value, list) else _split(fields(value))

@@ -7,10 +7,10 @@ from typing import Any
 from sayso.errors import InvalidInput
 from sayso.formats.parts import call_part
 from sayso.formats.turn import Turn
-from sayso.importers import chats
+from sayso.importers import message_lists
+from sayso.importers.coercion import fields
 from sayso.importers.conversation import Conversation
-from sayso.importers.loose import fields
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 
 NAME = "sharegpt"
 
@@ -24,14 +24,14 @@ _SPEAKERS = {
 
 
 def recognises(value: Any) -> bool:
-    turns = [turn for turn in chats.messages_in(value) if chats.is_message(turn)]
+    turns = [turn for turn in message_lists.messages_in(value) if message_lists.is_message(turn)]
     if turns and "conversations" in fields(value):
         return True
     return any(("role" not in t and "from" in t) or _speaker(t) in _SPEAKERS for t in turns)
 
 
-def read(records: Iterator[Record], report: Report) -> Iterator[Conversation]:
-    return chats.read_chats(NAME, records, report, _read_turn)
+def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
+    return message_lists.read_chats(NAME, values, report, _read_turn)
 
 
 def _speaker(turn: dict[str, Any]) -> str:
@@ -50,7 +50,7 @@ def _read_turn(turn: dict[str, Any]) -> list[Turn]:
     elif isinstance(content, int | float):  # a bare answer, such as 42
         content = json.dumps(content)
     rest = {key: value for key, value in turn.items() if key not in _BODIES}
-    read_turns = chats.read_standard(rest | {"role": role, "content": content})
+    read_turns = message_lists.read_standard(rest | {"role": role, "content": content})
     return [read_turn for read_turn in read_turns if read_turn.parts]
 
 
@@ -59,7 +59,7 @@ def _read_calls(content: Any) -> list[Turn]:
     try:
         calls = json.loads(content) if isinstance(content, str) else content
         listed = calls if isinstance(calls, list) else [calls]
-        return chats.read_standard({"role": "assistant", "tool_calls": listed})
+        return message_lists.read_standard({"role": "assistant", "tool_calls": listed})
     except (ValueError, InvalidInput):
         # What a model wrote is worth rating even when it is malformed.
         return [Turn("assistant", [call_part(None, _CALL, content, custom=True)])]

@@ -8,10 +8,10 @@ from typing import Any
 from sayso.errors import InvalidInput
 from sayso.formats import read_item
 from sayso.formats.turn import Turn
+from sayso.importers.coercion import fields, identifier, label, text
 from sayso.importers.conversation import Conversation
 from sayso.importers.injected import context_pattern, without_context
-from sayso.importers.loose import fields, identifier, label, text
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 
 NAME = "claude-code"
 
@@ -36,18 +36,18 @@ def recognises(value: Any) -> bool:
     return is_placed and _kind(line) in ("user", "assistant") and "message" in line
 
 
-def read(records: Iterator[Record], report: Report) -> Iterator[Conversation]:
+def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
     """A file can hold several threads: the main one, sub-agents', and others joined to it."""
     threads: list[_Thread] = []  # the one last written to is last
-    for record in records:
-        line = fields(record.value)
+    for placed in values:
+        line = fields(placed.value)
         thread = next((t for t in reversed(threads) if t.owns(line)), None)
         if thread is None:
-            thread = _Thread(record, report)
+            thread = _Thread(placed, report)
         else:
             threads.remove(thread)
         threads.append(thread)
-        report.attempt(record, thread.add, record)
+        report.attempt(placed, thread.add, placed)
         if len(threads) > _OPEN_THREADS:
             idle = next((t for t in threads[:-1] if t.is_sidechain), threads[0])
             threads.remove(idle)
@@ -71,7 +71,7 @@ def _agent_of(line: dict[str, Any]) -> str | None:
 
 
 class _Thread:
-    def __init__(self, start: Record, report: Report) -> None:
+    def __init__(self, start: PlacedValue, report: Report) -> None:
         self._conversation = Conversation(NAME, start)
         self._conversation.in_instalments = True
         self._report = report
@@ -98,8 +98,8 @@ class _Thread:
         follows = text(line.get("parentUuid")) in self._places
         return agent == self._agent and (follows or (session == self._session and agent != ""))
 
-    def add(self, record: Record) -> None:
-        line = fields(record.value)
+    def add(self, placed: PlacedValue) -> None:
+        line = fields(placed.value)
         kind, uuid, time = _kind(line), text(line.get("uuid")), line.get("timestamp")
         if uuid and self._is_repeat(uuid, line):
             return
@@ -107,19 +107,19 @@ class _Thread:
         depth = self._places.get(text(line.get("parentUuid")) or "", (len(self._prompts), 0))[0]
         before, turns = self._messages, _read_turns(line, kind)
         if turns is None:
-            self._add_other(record, kind)
+            self._add_other(placed, kind)
         elif line.get("isCompactSummary"):
             self._compact(turns, uuid, time)
             depth = 0
         elif kind == "assistant" and turns[0].role == "assistant":
-            self._add_answer(record, turns[0], fields(line["message"]).get("id") or uuid)
+            self._add_answer(placed, turns[0], fields(line["message"]).get("id") or uuid)
         else:
             if kind == "user" and any(turn.role == "user" for turn in turns):
                 depth = self._begin_prompt(depth, time)
             for turn in turns:
                 self._messages += 1
                 self._queue(
-                    record, partial(self._conversation.add_message, turn, id=uuid, time=time)
+                    placed, partial(self._conversation.add_message, turn, id=uuid, time=time)
                 )
         if uuid:
             self._places[uuid] = (depth, before)
@@ -163,18 +163,18 @@ class _Thread:
             self._flush()
             conversation.seed_length = conversation.length
 
-    def _add_other(self, record: Record, kind: str) -> None:
-        line = fields(record.value)
+    def _add_other(self, placed: PlacedValue, kind: str) -> None:
+        line = fields(placed.value)
         if line.get("subtype") == "compact_boundary":
             kept = fields(fields(line.get("compactMetadata")).get("preservedSegment"))
             place = self._places.get(text(kept.get("headUuid")) or "")
             self._kept_from = place[1] if place else None
         keep = partial(
-            self._conversation.add_record, kind, record.value, time=line.get("timestamp")
+            self._conversation.add_record, kind, placed.value, time=line.get("timestamp")
         )
-        self._queue(record, keep)
+        self._queue(placed, keep)
 
-    def _add_answer(self, record: Record, turn: Turn, message_id: Any) -> None:
+    def _add_answer(self, placed: PlacedValue, turn: Turn, message_id: Any) -> None:
         if message_id and self._answer and self._answer[0] == message_id:
             parts = self._answer[1].parts
             if len(parts) < _LINES_WITHIN_A_MESSAGE:
@@ -183,8 +183,8 @@ class _Thread:
         self._flush()
         self._answer = (message_id, turn)
         self._messages += 1
-        time = record.value.get("timestamp")
-        self._queue(record, partial(self._conversation.add_message, turn, id=message_id, time=time))
+        time = placed.value.get("timestamp")
+        self._queue(placed, partial(self._conversation.add_message, turn, id=message_id, time=time))
 
     def _begin_prompt(self, depth: int, time: Any) -> int:
         """A prompt that follows an earlier one's parent is a rewind: it hides what it left."""
@@ -202,8 +202,8 @@ class _Thread:
         self._conversation.summarise(summary, before=self._kept_from, id=uuid, time=time)
         self._messages, self._prompts, self._kept_from = self._conversation.message_count, [], None
 
-    def _queue(self, record: Record, add: Callable[[], object]) -> None:
-        self._waiting.append(partial(self._report.attempt, record._replace(value=None), add))
+    def _queue(self, placed: PlacedValue, add: Callable[[], object]) -> None:
+        self._waiting.append(partial(self._report.attempt, placed._replace(value=None), add))
         if self._answer is None or len(self._waiting) > _LINES_WITHIN_A_MESSAGE:
             self._flush()
 

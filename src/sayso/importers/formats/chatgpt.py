@@ -8,9 +8,9 @@ from sayso.formats.media import with_blobs
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part, text_of
 from sayso.formats.turn import Turn
 from sayso.importers.branches import path_to
+from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
-from sayso.importers.loose import elements, fields, identifier, label, milliseconds, text
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 from sayso.log.model import Part
 
 NAME = "chatgpt"
@@ -32,10 +32,10 @@ def recognises(value: Any) -> bool:
     return is_tree or ("mapping" in about and ("current_node" in about or "create_time" in about))
 
 
-def read(records: Iterator[Record], report: Report) -> Iterator[Conversation]:
-    for record in records:
-        conversation = Conversation(NAME, record)
-        if report.attempt(record, _read_tree, conversation, fields(record.value)):
+def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
+    for placed in values:
+        conversation = Conversation(NAME, placed)
+        if report.attempt(placed, _read_tree, conversation, fields(placed.value)):
             yield conversation
         else:
             conversation.close()

@@ -10,11 +10,11 @@ from sayso.errors import InvalidInput
 from sayso.formats import read_item
 from sayso.formats.parts import read_content, text_of
 from sayso.formats.turn import Turn
-from sayso.importers.codex_items import read_event
+from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
+from sayso.importers.formats.codex_events import read_event
 from sayso.importers.injected import context_pattern, without_context
-from sayso.importers.loose import elements, fields, identifier, label, milliseconds, text
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 
 NAME = "codex"
 
@@ -35,19 +35,19 @@ def recognises(value: Any) -> bool:
     return (line.get("type") in _KINDS and "payload" in line) or _is_early_header(line)
 
 
-def read(records: Iterator[Record], report: Report) -> Iterator[Conversation]:
+def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
     rollout: _Rollout | None = None
-    for record in records:
-        line = fields(record.value)
+    for placed in values:
+        line = fields(placed.value)
         if _is_early_header(line):
             line = {"type": "session_meta", "payload": line}
         elif "payload" not in line:  # the first releases wrote the model's items bare
-            line = {"type": "response_item", "payload": record.value}
+            line = {"type": "response_item", "payload": placed.value}
         if rollout and line.get("type") == "session_meta" and not rollout.includes(line):
             yield rollout.finish()
             rollout = None
-        rollout = rollout or _Rollout(record)
-        report.attempt(record, rollout.add, line)
+        rollout = rollout or _Rollout(placed)
+        report.attempt(placed, rollout.add, line)
     if rollout:
         yield rollout.finish()
 
@@ -57,7 +57,7 @@ def _is_early_header(line: dict[str, Any]) -> bool:
 
 
 class _Rollout:
-    def __init__(self, start: Record) -> None:
+    def __init__(self, start: PlacedValue) -> None:
         self._conversation = Conversation(NAME, start)
         self._replay: _Replay | None = None
         self._model: str | None = None

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso.formats.turn import Turn
-from sayso.importers import chats
+from sayso.importers import message_lists
+from sayso.importers.coercion import elements, fields, text
 from sayso.importers.conversation import Conversation
-from sayso.importers.loose import elements, fields, text
-from sayso.importers.results import Record, Report
+from sayso.importers.results import PlacedValue, Report
 
 NAME = "anthropic"
 
@@ -15,10 +15,10 @@ _OWN_BLOCKS = ("tool_use", "tool_result", "thinking", "document")
 
 
 def recognises(value: Any) -> bool:
-    about, messages = fields(value), chats.messages_in(value)
+    about, messages = fields(value), message_lists.messages_in(value)
     if isinstance(about.get("chat_messages"), list):
         return True
-    if not any(map(chats.is_message, messages)):
+    if not any(map(message_lists.is_message, messages)):
         return False
     if "system" in about or str(about.get("model")).startswith("claude"):
         return True
@@ -26,17 +26,17 @@ def recognises(value: Any) -> bool:
     return any("source" in b or str(b.get("type")).endswith(_OWN_BLOCKS) for b in blocks)
 
 
-def read(records: Iterator[Record], report: Report) -> Iterator[Conversation]:
-    return chats.read_chats(NAME, records, report, _read_message)
+def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
+    return message_lists.read_chats(NAME, values, report, _read_message)
 
 
 def _read_message(message: dict[str, Any]) -> list[Turn]:
     if "role" in message or "sender" not in message:
-        return chats.read_standard(message)
+        return message_lists.read_standard(message)
     documents = [
         {"type": "document", "title": attachment.get("file_name"), "content": content}
         for attachment in map(fields, elements(message.get("attachments")))
         if (content := text(attachment.get("extracted_content")))
     ]
     blocks = [documents, message.get("content") or message.get("text")]
-    return chats.read_standard({"role": message["sender"], "content": blocks})
+    return message_lists.read_standard({"role": message["sender"], "content": blocks})

@@ -133,7 +133,6 @@ class _Meter(io.RawIOBase):
 
     def __init__(self, inner: Any, count: Callable[[int], object], *, seekable: bool) -> None:
         self._inner, self._count, self._seekable = inner, count, seekable
-        self._begun = False
         self.cut_short = False
 
     def readable(self) -> bool:

@@ -1,0 +1,1 @@
+"""From a path to JSON values: folders, archives, decoding and parsing."""
