@@ -73,12 +73,13 @@ def _real_text(show: bool) -> tuple[str, str, str]:
 
 
 def run(seed: int = 1, show: bool = False) -> list[tuple[str, str, str]]:
-    from benchmarks.corpora.outside import people, vendor_keys
+    from benchmarks.corpora.outside import addresses, people, vendor_keys
 
     keys = list(vendor_keys(seed))
     corpora = {
         **written_corpora(seed, rounds=10),
         "Faker's people": people(seed),
+        "Faker's IP addresses and logins": addresses(seed),
         "Kingfisher's key patterns, named": [key for key in keys if key.group == "keys, named"],
         "Kingfisher's key patterns, bare": [key for key in keys if key.group == "keys, bare"],
     }

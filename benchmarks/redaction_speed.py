@@ -48,6 +48,14 @@ HOSTILE = [
     ("", '{"a":'),
     ("", '["\\"'),
     ("JQQJ9 1Q~ +ASt .atlasv1. ", "a"),
+    *(("", unit) for unit in ("1\u00a0", "\u200b1", "\uff11", "1\u2013", "&nbsp;", "\\ud835")),
+    *(("", unit) for unit in ("1.", "81.2.69.142 ", "2001:", "2001:a::", "ssh ", "ssh a@b ")),
+    *(("ssh ", unit) for unit in ("a", "a@", "a:", "a.", "-a ", "\\", "a@b:", "a's password")),
+    *(("('key', 'a') ", unit) for unit in (",'", ", ", "('a','", "name='a' ", "value='a' b=c ")),
+    *(("<key>key</key>", unit) for unit in ("name>", "name='a'>", "name='a' ")),
+    *(("", unit) for unit in ("data:", "data:;", "data:text/a,", "(data:text/a,", "data:;base64,")),
+    *(("aBcD" * 10, unit) for unit in ("aB", "\n", " ", "\\", "%25", "%", " aBcDaBcDaBcDaBcDa")),
+    *(("", "iVBORw0KGgo" + "aB3" * 15 + end) for end in (" ", "= ", "\n", ".")),
 ]
 _REDACTOR = Redactor(DEFAULT_RULES)
 

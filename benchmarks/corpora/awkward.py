@@ -352,7 +352,6 @@ src/pages/home/Banner.tsx
 /home/$USER/.bashrc
 sk-learn and sk-image
 risk-assessment-framework-v2-final
-data:image/png;base64,iVBORw0KGgo«b80»
 msg_01«a22» resp_«h48» asst_«a24» file-«a22» org-«a24»
 01H«u23»
 """

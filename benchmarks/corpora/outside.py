@@ -35,6 +35,20 @@ def vendor_keys(seed: int) -> Iterator[Case]:
                 break
 
 
+def addresses(seed: int, rounds: int = 200) -> Iterator[Case]:
+    """Public and private IP addresses, and logins, with nothing beside them that says so."""
+    Faker.seed(seed)
+    choose, fake = random.Random(seed).choice, Faker("en_US")
+    for _ in range(rounds):
+        in_use = f"{choose(['2001', '2600', '2a02'])}:{fake.ipv6().partition(':')[2]}"
+        for value in (fake.ipv4_public(), in_use):
+            yield Case("IP address", choose(SURROUNDINGS).replace("«»", value), value)
+        login = f"{fake.user_name()}@{fake.hostname(choose([0, 1]))}"
+        command = choose(["ssh {}", "scp a.txt {}:", "rsync -a . {}:app", "sftp -P 22 {}"])
+        yield Case("login", command.format(login), login)
+        yield Case("look-alikes", choose(SURROUNDINGS).replace("«»", fake.ipv4_private()), None)
+
+
 def people(seed: int, rounds: int = 200) -> Iterator[Case]:
     Faker.seed(seed)
     choose = random.Random(seed).choice
@@ -55,5 +69,5 @@ def people(seed: int, rounds: int = 200) -> Iterator[Case]:
         place = choose(["DB_PASSWORD={}", "password: '{}'", "My password is {}", "密码是{}。"])
         yield Case("password", place.format(password), password)
         harmless = (american.sha1, american.uuid4, american.iso8601, american.user_agent)
-        harmless += (american.ipv6, american.isbn13, american.ean13, american.file_path)
+        harmless += (american.ipv4_private, american.isbn13, american.ean13, american.file_path)
         yield Case("look-alikes", choose(SURROUNDINGS).replace("«»", choose(harmless)()), None)

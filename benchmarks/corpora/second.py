@@ -380,7 +380,7 @@ Access-Control-Allow-Credentials: true
 cache_key = "user:1234:profile"
 {"key": "PROJ-1234", "sort_key": "created_at"}
 s3 object key: exports/2025/03/report.csv
-ssh -p 2222 deploy@build01
+ssh -p 2222 build01
 docker run -p 8080:80 -u 1000:1000 nginx
 mkdir -p build/out2
 mysql -u root -p shop

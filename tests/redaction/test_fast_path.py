@@ -16,6 +16,7 @@ CORPUS = [case for corpus in written_corpora(seed=5, rounds=1).values() for case
 VALUES = [case.planted for case in CORPUS if case.planted]
 NOISE = [
     *" \t\n\r\b\f\x00\x0b\x1f\x7f\"'`\\/:=,;.-_+@()[]{}<>|&%*aZ09é密İ\u212a\u017f\u00a0\u2028😀",
+    *"\u200b\u2011\u2013\u2014\u2019\u201c\u201d\uff1a\uff08\uff15\u0663",
     *(
         "\\n",
         "\\t",
@@ -98,7 +99,7 @@ def test_the_fast_path_never_skips_what_the_slow_path_would_catch(seed, monkeypa
     stored = [*bodies(seed, 1000), json.dumps("the password for Kim\\'s laptop is Tiger2049")]
     fast = redact_all(stored)
     skipped = sum(not may_match(body) for body in stored)
-    every_detector = list(range(len(scanner._detectors())))
+    every_detector = list(range(len(scanner._triggers())))
     monkeypatch.setattr(scanner, "_triggered", lambda text: every_detector)
     slow = redact_all(stored)
 

@@ -4,8 +4,11 @@ import json
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-# Matches, in stored JSON text, wherever `without_blobs` could change something.
-TRIGGER = r'"blob\\*"|"(?i:data):'
+# Matches stored JSON text wherever it could hold a blob, or a file that is announced as one.
+TRIGGER = (
+    r'"blob\\*"|"(?i:data):|(?i:data(?::|%(?:25)*3a|&#\w+;)(?:[a-z]+[/\\%&]|[;%&]))'
+    r'|(?i:b(?:ase)?_?64)\w*\\*"'
+)
 
 
 def without_blobs(value: Any) -> Any:

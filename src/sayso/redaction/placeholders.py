@@ -9,6 +9,8 @@ from typing import NamedTuple
 # A kind holds nothing that JSON escapes, so a placeholder reads the same at any depth of nesting.
 PLACEHOLDER = re.compile(r'\[REDACTED:([^\[\]\\"\x00-\x1f]{1,100})\]')
 
+_FILE = re.compile(r"file \S+, \d+ bytes")
+
 
 class Finding(NamedTuple):
     start: int
@@ -20,9 +22,13 @@ def placeholder(kind: str) -> str:
     return f"[REDACTED:{kind}]"
 
 
+def file_kind(media_type: str, size: int) -> str:
+    return f"file {media_type[:72]}, {size} bytes"
+
+
 def count_placeholders(text: str) -> Counter[str]:
-    """How many placeholders of each kind the text holds."""
-    return Counter(PLACEHOLDER.findall(text))
+    """How many placeholders of each kind the text holds. Files of any type are one kind."""
+    return Counter("file" if _FILE.fullmatch(kind) else kind for kind in PLACEHOLDER.findall(text))
 
 
 def replace_findings(text: str, findings: Iterable[Finding]) -> str:

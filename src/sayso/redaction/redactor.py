@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sayso.redaction import builtin
-from sayso.redaction.blobs import without_blobs
+from sayso.redaction.attachments import without_attachments
 from sayso.redaction.record import Record, read_ids, with_ids
 from sayso.redaction.rule import Rule
 from sayso.redaction.sets import DEFAULT_RULES
@@ -44,8 +44,9 @@ class Redactor:
         if self._only_builtin and not builtin.may_match(body):
             return Redacted(body, cwd and self._builtin_cwd(cwd), None)
 
-        data = without_blobs(json.loads(body))
+        data = stored = json.loads(body)
         ids = read_ids(type, data)
+        data = without_attachments(type, data, body)
         for rule in self._rules:
             try:
                 record = rule.function(Record(seq, type, time, data, session_id, cwd))
@@ -55,7 +56,8 @@ class Redactor:
                     raise TypeError("A rule must return a record or None.")
                 data, cwd = with_ids(record.data, ids), record.cwd
                 # Checked after each rule, so that the warning names the one at fault.
-                body = _encode(data, cwd)
+                if not (self._only_builtin and data == stored):
+                    body = _encode(data, cwd)
             except Exception as error:
                 # The exception's message and traceback may quote the conversation.
                 _log.warning(

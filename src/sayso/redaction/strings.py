@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayso.redaction import nested
+from sayso.redaction.labels import label_of, labels_in
 from sayso.redaction.record import ENVELOPES, Envelope, Field, Record
 
 # Ordinary escaping doubles at each layer, so no event within the size limit has this many.
 _MAX_LAYERS = 32
-_NAMING_KEYS = ("name", "key", "Name", "Key", "ParameterKey")
-_VALUE_KEYS = frozenset({"value", "values", "Value", "ParameterValue", "old", "new"})
 
 
 @dataclass(frozen=True)
@@ -42,15 +41,16 @@ class Rewriter:
             return self._object(value, "", 0, envelope)
         return self._value(value, "", 0)
 
-    def _value(self, value: Any, label: str, layer: int) -> Any:
+    def _value(self, value: Any, label: str, layer: int, *, is_row: bool = False) -> Any:
         if isinstance(value, str):
             return self._string(value, label, layer)
         if isinstance(value, dict):
             return self._object(value, label, layer, {})
         if isinstance(value, list | tuple):
+            labels = labels_in(value, label, is_row=is_row)
             return [
-                self._value(item, _label_before(value, index) or label, layer)
-                for index, item in enumerate(value)
+                self._value(item, its_label, layer, is_row=True)
+                for item, its_label in zip(value, labels, strict=True)
             ]
         if self.reads_numbers and type(value) is int:
             rewritten = self.rewrite(digits := nested.Number(value), label)
@@ -64,7 +64,7 @@ class Rewriter:
             field = envelope.get(key)
             if field is None:
                 name = str(key)
-                value = self._value(value, _label_of(members, name, label), layer)
+                value = self._value(value, label_of(members, name, label), layer)
                 if (changed := self._string(name, "", layer)) != name:
                     key = changed
                     while key in rewritten or key in members or key in envelope:
@@ -109,22 +109,3 @@ class TextRewriter(Rewriter):
             return whole
         # The match took some of the syntax with it. As one JSON string, the rest still parses.
         return json.dumps(whole, ensure_ascii=False)
-
-
-def _label_of(members: dict[Any, Any], key: str, outer: str) -> str:
-    """A key labels its value, except in {"name": "DB_PASSWORD", "value": …} and the like."""
-    if outer in ("cookies", "passwords") and key not in _NAMING_KEYS:
-        return outer
-    if key not in _VALUE_KEYS:
-        return key
-    names = (members.get(naming) for naming in _NAMING_KEYS)
-    return next((name for name in names if isinstance(name, str)), outer)
-
-
-def _label_before(items: list[Any] | tuple[Any, ...], index: int) -> str:
-    """The option in ["--password", …], or the header's name in ["X-Api-Key", …]."""
-    before = items[index - 1] if index else None
-    if not isinstance(before, str):
-        return ""
-    is_header = len(items) == 2 and ("-" in before or before.lower() in ("authorization", "cookie"))
-    return before if is_header or before.startswith("-") else ""

@@ -1,5 +1,5 @@
 """The built-in rules: secrets by shape and by context, and personal data."""
 
-from sayso.redaction.builtin.scanner import may_match, redact_text
+from sayso.redaction.builtin.scanner import findings, may_match, redact_text
 
-__all__ = ["may_match", "redact_text"]
+__all__ = ["findings", "may_match", "redact_text"]

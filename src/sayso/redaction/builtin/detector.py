@@ -23,7 +23,7 @@ _IN_STORED_TEXT = {
     END: r"(?:$|[^A-Za-z0-9])",
     BLANK: r"(?: |\t|\\+t)",
     SPACE: r"(?:\s|\\+[nrt])",
-    QUOTE: rf"(?:\\*{QUOTE})",
+    QUOTE: rf"(?:\\*{QUOTE}|[\x{{2018}}\x{{2019}}\x{{201c}}-\x{{201e}}])",
 }
 
 

@@ -20,9 +20,11 @@ class Chooser:
 
     def _matching(self, data: bytes) -> list[int]:
         patterns, always = _compiled_set(self)
-        matched = sorted(patterns.Match(data) or ())
-        # RE2 reports running out of memory as "no match". Then any of them may occur.
-        return matched[:-1] if always in matched else list(range(always))
+        matched = patterns.Match(data)
+        if matched is None:
+            # RE2 reports running out of memory as "no match". Then any of them may occur.
+            return list(range(always))
+        return sorted(matched)[:-1] if len(matched) > 1 else []
 
 
 def longest_matches(pattern: str, data: bytes) -> Iterator[Any]:

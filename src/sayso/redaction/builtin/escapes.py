@@ -1,48 +1,45 @@
 """Reading through escapes in text that is not whole JSON: logs, code, URLs, cut-off output."""
 
+import html
 import re
-from bisect import bisect_left
+from urllib.parse import unquote
 
 from sayso.redaction.builtin.detector import compiled
-from sayso.redaction.placeholders import Finding
+from sayso.redaction.reading import Reading
 
 # Escapes that the other triggers do not allow for, so that none can be trusted beside them.
-TRIGGER = r"\\(?:u[0-9a-fA-F]{4}|[/']|(?:x1[bB]|033)\[)|\x1b"
+TRIGGER = r"\\(?:u[0-9a-fA-F]{4}|xa[0d]|/|(?:x1[bB]|033)\[)|\x1b"
+_ENTITY = r"&(?:quot|nbsp|ndash|shy|thinsp|#160|#8\d\d\d|#x[aA]0|#x20\w\w);"
+_ENCODED_SEPARATOR = r"%C2%A[0D]|%E2%8[0-8]%[89AB][0-9A-F]"
 # Signs that a URL, a path or some JSON was itself put into a URL or a page.
-WEB_TRIGGER = r"%(?:3[ADad]|2[Ff]|5[Cc])|&quot;"
+WEB_TRIGGER = rf"%(?:3[ADad]|2[Ff]|5[Cc])|{_ENTITY}|{_ENCODED_SEPARATOR}"
 
 _COLOUR = r"\[[0-9;]{0,20}[mK]"
 _ESCAPE = (
     rf"\x1b{_COLOUR}|\\\\*+(?:(?:u001[bB]|x1[bB]|033){_COLOUR}"
-    r"""|u(?P<code>[0-9a-fA-F]{4})|(?P<letter>[nrt"'/])|(?P<nothing>))"""
+    r"|u(?P<high>[dD][89abAB][0-9a-fA-F]{2})\\++u(?P<low>[dD][c-fC-F][0-9a-fA-F]{2})"
+    r"""|[ux](?P<code>(?<=u)[0-9a-fA-F]{4}|(?<=x)a[0d])|(?P<letter>[nrt"'/])|(?P<nothing>))"""
 )
-_WEB_ESCAPE = r"%(?P<code>[2-7][0-9a-fA-F])|&(?P<quote>quot);"
+_WEB_ESCAPE = rf"%[2-7][0-9a-fA-F]|{_ENTITY}|{_ENCODED_SEPARATOR}"
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
-class Unescaped:
-    """`text` has a character for each escape, and a space for each terminal colour code.
+def without_backslashes(text: str) -> Reading:
+    """With a character for each escape, and a space for each terminal colour code."""
+    return Reading(text, compiled(_ESCAPE), _character)
 
-    The escapes are those with a backslash or, if `web`, those of URLs and HTML.
-    """
 
-    def __init__(self, original: str, *, web: bool = False) -> None:
-        self._positions: list[int] = []
-        self._removed = [0]
-        self.text = compiled(_WEB_ESCAPE if web else _ESCAPE).sub(self._character, original)
+def without_web_escapes(text: str) -> Reading:
+    """With a character for each escape of URLs and HTML."""
+    return Reading(text, compiled(_WEB_ESCAPE), lambda escape: unquote(html.unescape(escape[0])))
 
-    def in_original(self, finding: Finding) -> Finding:
-        start, end = (at + self._removed[bisect_left(self._positions, at)] for at in finding[:2])
-        return Finding(start, end, finding.kind)
 
-    def _character(self, escape: re.Match[str]) -> str:
-        if escape.lastgroup == "nothing":
-            return escape[0]
-        self._positions.append(escape.start() - self._removed[-1])
-        self._removed.append(self._removed[-1] + len(escape[0]) - 1)
-        if escape.lastgroup == "quote":
-            return '"'
-        if code := escape["code"]:
-            return chr(int(code, 16))
-        letter = escape["letter"] or " "
-        return _CONTROLS.get(letter, letter)
+def _character(escape: re.Match[str]) -> str:
+    if escape.lastgroup == "nothing":
+        return escape[0]
+    if escape["high"]:
+        return bytes.fromhex(escape["high"] + escape["low"]).decode("utf-16-be")
+    if code := escape["code"]:
+        return chr(int(code, 16))
+    letter = escape["letter"] or " "
+    return _CONTROLS.get(letter, letter)

@@ -20,14 +20,21 @@ _SENTENCE = (
 )
 DESCRIBES = r"(?i).*(?:ed|ing|ble|ive|less|ful|ous|[rsc]ent|tant|ary|[int]al)"
 _CAMEL_CASE = r"[a-z]{3,12}+(?:[A-Z]{1,4}+[a-z]{2,12}+)++|[A-Z]++|\w+(?:Private|Public)Key"
+_METHOD = (
+    r"(?i)(?<![a-z0-9])(?:oauth|saml|sha|md5|ntlm|kerberos|x\.?509|[2m]fa|m?tls|wpa|802|fido|[hre]s256"
+    r"|sigv4|auth0|ed25519)v?[\d.]*x?(?![a-z0-9])"
+)
 _HINT = "密码|密碼|请|必须"
 _HASH = (
     r"(?i)[0-9a-f-]+|.*[:/].*|.*-[0-9a-f]{32,}|(?:call|toolu|msg|req|run|resp|chatcmpl|user)[_-].*"
 )
 
 
-def is_secret(value: str, meaning: Meaning, *, after_scheme: bool) -> bool:
-    """Whether this value would be a secret under that name, were it known to be a literal."""
+def is_secret(value: str, meaning: Meaning, *, after_scheme: bool, is_string: bool) -> bool:
+    """Whether this value would be a secret under that name, were it known to be a literal.
+
+    `is_string` says that it cannot be the name of a variable or a type.
+    """
     if len(value) < 3 or is_stand_in(value):
         return False
     if meaning.evidence is Evidence.DIGITS:
@@ -42,14 +49,29 @@ def is_secret(value: str, meaning: Meaning, *, after_scheme: bool) -> bool:
     if after_scheme:
         return len(value) >= 8 and not compiled(r"[a-z]{,15}|.* .*").fullmatch(value)
     if meaning.evidence is Evidence.NOT_WORDS:
-        return _is_more_than_words(value, meaning)
+        return _is_more_than_words(value, meaning) or (is_string and _is_made_up(value))
     if meaning.evidence is Evidence.RANDOM_NOT_HASH:
         return is_random(value, 20) and not compiled(_HASH).fullmatch(value)
-    return is_random(value) or bool(compiled(r"\w+:(?=\S*\d)[^\s:/]{6,}").fullmatch(value))
+    shortest = 10 if meaning.evidence is Evidence.JUMBLED else 16
+    is_login = compiled(r"\w+:(?=\S*\d)[^\s:/]{6,}").fullmatch(value)
+    return bool(is_login) or (is_random(value, shortest) and not _names_a_method(value))
+
+
+def _names_a_method(value: str) -> bool:
+    return len(value) < 32 and bool(compiled(_METHOD).search(value))
+
+
+def _is_made_up(value: str) -> bool:
+    """Three or more words run together, as people and generators make up secrets."""
+    words = r"[A-Za-z][a-z]{2,}+(?:[A-Z][a-z]{2,}+){2,}+|[a-z]{4,}+(?:-[a-z]{4,}+){2,}+"
+    is_name = compiled(SAYS_SECRET).search(value)
+    return len(value) >= 12 and not is_name and bool(compiled(words).fullmatch(value))
 
 
 def _is_more_than_words(value: str, meaning: Meaning) -> bool:
     if len(value) < 6 or " " in value or not value.isascii():
+        return False
+    if meaning.kind == "token" and _names_a_method(value):
         return False
     if compiled(r"[\d.,%/:-]+").fullmatch(value):
         return value.isdigit() and (meaning.kind == "password" or len(value) >= 12)

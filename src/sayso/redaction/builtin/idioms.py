@@ -13,7 +13,6 @@ from sayso.redaction.builtin.detector import (
     Detector,
     by_pattern,
     compiled,
-    label_trigger_for,
     trigger_for,
 )
 from sayso.redaction.builtin.values import is_literal, is_random, is_wordy
@@ -47,13 +46,13 @@ _ONE_TIME_PATH = (
     r"|activate|invite|magic(?:[_-]?link)?)/"
 )
 _COOKIE_HEADER = (
-    rf"(?:(?i:cookies?){QUOTE}?\]?{BLANK}*+[:=,]|--cookie|{BLANK}-b){BLANK}*+{QUOTE}?"
+    rf"(?:(?i:cookies?){QUOTE}?\]?{BLANK}*+[:=,]|--cookie|{BLANK}-b){BLANK}*+(?:b?{QUOTE})?"
     r"(?=[\w.%-]{1,100}=)"
 )
 _COOKIE = r"""[ \t]*+([\w.%-]{1,100}+)(?:="?([!#-&(-+\--:<-\[\]-_a-~]*+)"?)?(;)?"""
 _COOKIE_ATTRIBUTES = frozenset({"path", "domain", "expires", "max-age", "samesite", "priority"})
 _LONE_COOKIE = r"(?:(?:JSESSIONID|PHPSESSID|sessionid|connect\.sid|_session)=|[Cc]ookie: )"
-_COOKIE_LABEL = r"(?i:cookies?)"
+COOKIE_LABEL = r"(?i:cookies?)"
 
 
 def detectors() -> Iterator[Detector]:
@@ -98,7 +97,12 @@ def detectors() -> Iterator[Detector]:
         rf"([\w.~+/:-]{{16,}}+=*+)(?![\w=])",
         is_random,
     )
-    yield by_pattern("token", rf"{START}Basic ++([A-Za-z0-9+/]{{8,}}+=*+)", _is_user_and_password)
+    yield by_pattern(
+        "token",
+        rf"{START}Basic ++([A-Za-z0-9+/]{{8,}}+=*+)",
+        _is_user_and_password,
+        trigger=rf"{START}Basic +[a-z]*[A-Z0-9+/]",  # not "Basic customization"
+    )
     yield by_pattern(
         "aws-secret-key",
         r"A[KS]IA[A-Z0-9]{16}(?s:.){1,80}?(?<![\w/+])([A-Za-z0-9/+]{40})(?![\w/+])",
@@ -158,10 +162,6 @@ def _commands() -> Iterator[Detector]:
     yield password(  # a line of .pgpass
         r":(?:5432|6432|\*):[\w*-]{1,64}+:[\w*.-]{1,64}+:", r"(?!\*)([!-~]{3,200}+)"
     )
-
-
-def label_trigger() -> str:
-    return label_trigger_for(_COOKIE_LABEL)
 
 
 def find_under(label: str, text: str) -> Iterator[Finding]:

@@ -13,10 +13,11 @@ class Link(Enum):
     ADJACENT = auto()
 
 
+_DASH = "\N{EN DASH}"
 _CLOSE = rf"(?:{QUOTE}|[\]*]|\[\d*\]){{0,3}}"
 _TYPE = rf"(?::{BLANK}?+&?[A-Za-z][\w\[\]| ]{{1,24}}?{BLANK}| string )"
 _CLAUSE = (
-    r"(?: (?:for|to|of|on|at|in|I|we|you|that|they)(?: [\w.@'-]{1,40}+){1,7}?"
+    r"(?: (?:for|to|of|on|at|in|I|we|you|that|they)(?: [\w.@'’\\-]{1,40}+){1,7}?"
     r"| \([\w -]{1,30}+\)|, [a-z ]{1,30}+,)"
 )
 # A few characters of a Chinese clause, with no end of a sentence among them.
@@ -35,13 +36,14 @@ LINKS = {
     Link.SPOKEN: (
         rf"{_CLOSE}(?:"
         rf"(?:(?: is generated)?{_CLAUSE}:"
-        rf"|(?:{_CLAUSE})?(?i: (?:is|was|to|as|be|should be|will be|has been)|'s)"
+        rf"|(?:{_CLAUSE})?(?i: (?:is|was|to|as|be|should be|will be|has been)|{QUOTE}s)"
         rf"(?: (?:now|still|just|currently|actually|set to|changed to|reset to))?[ :]){SPACE}*+"
         rf"|{BLANK}?(?:应该|已经|已|被|就|还|也|都|默认)?(?:是|为|為|如下|用|填"
         rf"|(?:修改|更改|改|设置|設置|设定|设|重置|换|更新)(?:成|为|為)?了?)(?:这个|這個)?(?:：|:|，)?{SPACE}*+)"
     ),
     Link.ADJACENT: (
-        rf"(?:{_CLOSE}(?:,|\(|{BLANK}*+(?:\||-|->|→){BLANK}|\){BLANK}?(?:or|:)|\)?{BLANK}?(?:\|\||\?\?)"
+        rf"(?:{_CLOSE}(?:,|\(|{BLANK}*+(?:\||-|{_DASH}|->|→){BLANK}"
+        rf"|\){BLANK}?(?:or|:)|\)?{BLANK}?(?:\|\||\?\?)"
         rf"|{BLANK}|(?::|：){SPACE}++(?:```[a-z]*+{SPACE}++)?){BLANK}*+(?!=))"
     ),
 }

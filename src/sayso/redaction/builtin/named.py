@@ -10,7 +10,6 @@ from sayso.redaction.builtin.detector import (
     QUOTE,
     Detector,
     compiled,
-    label_trigger_for,
     text_before,
     trigger_for,
 )
@@ -27,6 +26,7 @@ from sayso.redaction.builtin.evidence import (
 from sayso.redaction.builtin.links import CHINESE_CLAUSE, LINKS, Link
 from sayso.redaction.builtin.names import (
     ANY_NAME,
+    CERTAIN_KEY,
     CHINESE,
     KEYS,
     PASSWORDS,
@@ -46,6 +46,7 @@ _BARE = (
     r"""(?:[^\x00- "'`&;,<\x7f-\xbf\u0250-\U0010ffff]++|["'`](?=\w)|<(?![/a-z]{1,12}>|/)"""
     r"""|[&;,](?![\w. -]{1,40}=|[\s"'&]|$))++"""
 )
+_NOT_A_WORD = r"[^ ]*(?:[0-9]|[A-Za-z][A-Z]|[a-z]-[a-z]|[a-z]{13})"
 _NOT_A_STRING = r"""[ \t]|[,;:)\]}]++(?:["' ]|$)|\+.*\+$|\.\w+\("""
 
 
@@ -58,35 +59,35 @@ class _Value(NamedTuple):
 def detectors() -> Iterator[Detector]:
     anything, odd = r"[^\x00- ]", rf"[!-~]{{0,40}}?[0-9@#$%^&*!]|{QUOTE}"
     opening = f"{_OPENING}?(?:{_SCHEME})?"
+    assigned, spoken, adjacent = LINKS[Link.ASSIGNED], LINKS[Link.SPOKEN], LINKS[Link.ADJACENT]
     for link in (Link.ASSIGNED, Link.SPOKEN):
         yield _detector(PASSWORDS, link, LINKS[link], anything)
         yield _detector(CHINESE, link, LINKS[link], anything)
-    yield _detector(KEYS, Link.ASSIGNED, LINKS[Link.ASSIGNED], opening + "[!#-&*-~]{6}")
-    # In prose, where "key" and "pass" are ordinary words, the value has to stand out.
-    yield _detector(KEYS, Link.SPOKEN, LINKS[Link.SPOKEN], opening + "[!#-&*-~]{8}")
-    adjacent = LINKS[Link.ADJACENT]
-    yield _detector(KEYS, Link.ADJACENT, adjacent, opening + r"[\w+/=~-]{12}")
+    # Code and prose are full of "key", so these triggers ask more of the value than the patterns.
+    value = opening + "[!#-&*-~]{6}"
+    trigger = f"{CERTAIN_KEY}{assigned}{value}|{KEYS.name}{assigned}{opening}{_NOT_A_WORD}"
+    yield _detector(KEYS, Link.ASSIGNED, assigned, value, trigger)
+    trigger = f"{KEYS.name}{spoken}(?:{_OPENING}|{opening}(?:{_NOT_A_WORD}|[!-~]*[@#$%^&*!+=]))"
+    yield _detector(KEYS, Link.SPOKEN, spoken, opening + "[!#-&*-~]{8}", trigger)
+    yield _detector(KEYS, Link.ADJACENT, adjacent, opening + r"[\w+/~-]{10}[\w+/=~-]{2}")
     yield _detector(PASSWORDS, Link.ADJACENT, adjacent, odd)
     clause = f"{CHINESE_CLAUSE}(?:是|为|為|：|这个|那个|【){BLANK}?"
     yield _detector(CHINESE, Link.ADJACENT, f"(?:{adjacent}|{clause})?", odd)
     yield _detector(_OPTIONS, Link.ASSIGNED, f"{BLANK}++", anything)
 
 
-def _detector(words: Words, link: Link, joint: str, value: str) -> Detector:
+def _detector(words: Words, link: Link, joint: str, value: str, trigger: str = "") -> Detector:
     pattern = f"(?P<name>{words.name}){joint}(?={value})"
-    trigger = trigger_for(f"{words.name}{joint}(?:{value})")
+    trigger = trigger_for(trigger or f"{words.name}{joint}(?:{value})")
     return Detector(trigger, partial(_find, words.stems, pattern, link))
-
-
-def label_trigger() -> str:
-    return label_trigger_for(ANY_NAME)
 
 
 def find_under(label: str, text: str) -> Iterator[Finding]:
     """The whole text, if the key that it stands under makes it a secret."""
     if meaning := _meaning_of_label(label[-64:]):
         start = _after_scheme(text, 0)
-        if is_secret(text[start : start + SAMPLE].strip(), meaning, after_scheme=start > 0):
+        value = text[start : start + SAMPLE].strip()
+        if is_secret(value, meaning, after_scheme=start > 0, is_string=True):
             yield Finding(start, len(text), meaning.kind)
 
 
@@ -96,15 +97,23 @@ def _meaning_of_label(label: str) -> Meaning | None:
     return meaning_of(label) if is_name else None
 
 
-def _find(stems: str, pattern: str, link: Link, text: str) -> Iterator[Finding]:
-    # Searching a lower-case copy is several times faster than ignoring case. Only İ would grow.
+def _places(stems: list[str], text: str) -> list[int]:
+    # Plain searches of a lower-case copy are far faster than a pattern. Only İ would grow.
     lowered = text.replace("İ", "I").lower()
-    position = 0
-    while stem := compiled(stems).search(lowered, position):
-        match = compiled(pattern).match(text, stem.start())
-        position = match.end("name") if match else stem.start() + 1
-        if not match:
+    places = []
+    for stem in stems:
+        place = -1
+        while (place := lowered.find(stem, place + 1)) >= 0:
+            places.append(place)
+    return sorted(places)
+
+
+def _find(stems: list[str], pattern: str, link: Link, text: str) -> Iterator[Finding]:
+    position, match_at = 0, compiled(pattern).match
+    for place in _places(stems, text):
+        if place < position or not (match := match_at(text, place)):
             continue
+        position = match.end("name")
         name = _whole_name(text, match)
         meaning = meaning_of(name)
         value = meaning and _read_value(text, match.end(), match.end() + SAMPLE)
@@ -153,7 +162,9 @@ def _holds_secret(
     after_scheme = found.start > match.end() + 3
     if after.startswith("...") and len(value) < 12:
         return False
-    if not is_secret(value, meaning, after_scheme=after_scheme):
+    is_setting = joint == "=" and not name.islower() and not after.startswith((",", ")"))
+    is_string = link is Link.ASSIGNED and (found.quoted or is_setting)
+    if not is_secret(value, meaning, after_scheme=after_scheme, is_string=is_string):
         return False
     if repeats_name(name, value) or (
         (after.startswith("`") or not found.quoted) and is_code(value)

@@ -15,8 +15,10 @@ class Words(NamedTuple):
     alone: str = ""
 
     @property
-    def stems(self) -> str:
-        return f"{self.anywhere}|{self.alone}".rstrip("|")
+    def stems(self) -> list[str]:
+        """The plain letters with which each alternative begins."""
+        alternatives = compiled(r"\(.*?\)").sub("(", f"{self.anywhere}|{self.alone}").split("|")
+        return [compiled(r"[(\[].*|.\?.*").sub("", word) for word in alternatives if word]
 
     @property
     def name(self) -> str:
@@ -27,7 +29,11 @@ class Words(NamedTuple):
 
 
 PASSWORDS = Words("pass(?:words?|wd|phrase|code|wort)?|secrets?|pwd?|psw|psk|cv[vc]", "pin|otp")
-KEYS = Words("keys?|token|auth(?:orization)?|credentials?|creds|jwt", "pat|ak|sk")
+KEYS = Words(
+    "keys?|token|auth(?:ori[sz]ation|entication|n)?|credentials?|creds|jwt|bearer", "pat|ak|sk"
+)
+# Those of them under which a plain word can be a secret.
+CERTAIN_KEY = r"(?i:(?:api|access|secret|private|encryption)[_. 0-9-]*key|token)[\w-]*"
 CHINESE = Words("密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码|凭证")
 ANY_NAME = f"(?:{PASSWORDS.name}|{KEYS.name}|{CHINESE.name})"
 
@@ -38,6 +44,7 @@ class Evidence(Enum):
     ANY_LITERAL = auto()
     DIGITS = auto()
     NOT_WORDS = auto()
+    JUMBLED = auto()
     RANDOM = auto()
     RANDOM_NOT_HASH = auto()
 
@@ -150,8 +157,10 @@ def _meaning_of_word(word: str, before: str, *, shouted: bool) -> Meaning | None
     if word.endswith("token"):
         certain = (word.removesuffix("token") or before) in _SECRET_TOKENS
         return Meaning("token", Evidence.ANY_LITERAL if certain else Evidence.NOT_WORDS)
-    if word == "authorization":
+    if word in ("authorization", "authorisation", "authentication"):
         return Meaning("token", Evidence.NOT_WORDS)
-    if word in ("auth", "oauth", "credential", "credentials", "creds", "jwt", "pat", "ak", "sk"):
+    if word in ("auth", "authn", "oauth", "bearer", "credential", "credentials", "creds"):
+        return Meaning("token", Evidence.JUMBLED)
+    if word in ("jwt", "pat", "ak", "sk"):
         return Meaning("token", Evidence.RANDOM)
     return None

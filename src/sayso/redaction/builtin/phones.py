@@ -13,16 +13,15 @@ from sayso.redaction.builtin.detector import (
     Detector,
     by_pattern,
     compiled,
-    label_trigger_for,
     text_before,
     trigger_for,
 )
 from sayso.redaction.placeholders import Finding
 
-_GAP = "[ .\u00a0\u2011\u2013-]"
+_GAP = "[ .-]"
 _ALONE = r"(?<!\d[.-])(?<![A-Za-z0-9][_-])"
 _ENDS = rf"{END}(?![.-]\d|[_-][A-Za-z0-9]{{4}})"
-_INTERNATIONAL = rf"{START_OR_SIGN}(?:\+|＋|00)[1-9](?:\)?(?:{_GAP}| ?/ ?)?\(?\d){{6,17}}"
+_INTERNATIONAL = rf"{START_OR_SIGN}(?:\+|00)[1-9](?:\)?(?:{_GAP}| ?/ ?)?\(?\d){{6,17}}"
 _US = (
     rf"{START_OR_SIGN}{_ALONE}(?:(?:00)?1{_GAP}?)?"
     rf"(?:\([2-9]\d\d\){_GAP}?|[2-9]\d\d{_GAP})\d{{3}}{_GAP}\d{{4}}"
@@ -33,13 +32,13 @@ _CHINESE_LANDLINE = (
     rf"{START_OR_SIGN}{_ALONE}(?:\(|（)?0(?:10|2\d|[3-9]\d\d)(?:[ -]|\) ?|）)"
     rf"[2-8]\d{{2,3}}[ -]?\d{{4}}{_ENDS}"
 )
-_LABEL = (
+LABEL = (
     rf"(?:(?i:phone|mobile|whatsapp|{START}(?:tel|cell|fax))(?i:[ _-]?(?:number|num|no))?s?"
     r"|(?:电话|電話|手机|手機|座机)(?:号码|号|號碼)?|联系方式)"
 )
 _NATIONAL = rf"[+(]{{0,2}}\d(?:\)?{_GAP}?\(?\d){{6,14}}"
 _INTRODUCED = (
-    rf"(?:{_LABEL}|(?i:(?:call|text|reach|ring|phone|contact) (?:me|us|him|her) (?:at|on)"
+    rf"(?:{LABEL}|(?i:(?:call|text|reach|ring|phone|contact) (?:me|us|him|her) (?:at|on)"
     rf"|my number|{START}(?:call|dial) ))"
     rf"(?:{QUOTE}|{BLANK}|[:=.#>]|：|是|为|is){{0,6}}+({_NATIONAL}){END}"
 )
@@ -57,13 +56,9 @@ def detectors() -> Iterator[Detector]:
     yield by_pattern("phone", _INTRODUCED, lambda number: not compiled(_DATE).match(number))
 
 
-def label_trigger() -> str:
-    return label_trigger_for(_LABEL)
-
-
 def find_under(label: str, text: str) -> Iterator[Finding]:
     """The whole text, if it is a number under a key such as "phone"."""
-    if compiled(_NATIONAL).fullmatch(text) and compiled(rf"{_LABEL}\Z").search(label[-32:]):
+    if compiled(_NATIONAL).fullmatch(text) and compiled(rf"{LABEL}\Z").search(label[-32:]):
         yield Finding(0, len(text), "phone")
 
 
@@ -83,7 +78,7 @@ def _international_length(written: str) -> int:
     ends = [group.end() for group in compiled(r"\d+").finditer(written) if group.end() > 7]
     plausible = 0
     for end in reversed(ends):
-        number = "+" + written[:end].lstrip("+＋0")
+        number = "+" + written[:end].lstrip("+0")
         valid, possible = _check(number)
         if valid:
             return end

@@ -1,0 +1,77 @@
+"""Names and values that text holds side by side: printed tuples, records, forms and XML."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from sayso.redaction.builtin.detector import (
+    QUOTE,
+    SPACE,
+    Detector,
+    compiled,
+    text_before,
+    trigger_for,
+)
+from sayso.redaction.labels import NAMING_KEYS, VALUE_KEYS, is_pair
+from sayso.redaction.placeholders import Finding
+
+FindUnder = Callable[[str, str], Iterable[Finding]]
+
+_GAP = rf"{SPACE}{{0,40}}+"
+_NAME = r"""[bu]?["'](?P<name>[^"'\n]{1,64}+)["']"""
+_VALUE = r"""[bur]?(?P<quote>["'])(?P<value>(?:(?!(?P=quote)).){1,4096}+)(?P=quote)"""
+_IS = rf"{QUOTE}?{_GAP}(?:=>|[:=]){_GAP}"
+_NAME_IS = rf"(?i:{NAMING_KEYS}){_IS}"
+_VALUE_IS = rf"(?i:{VALUE_KEYS}){_IS}(?:\{{{_GAP}{QUOTE}?stringValue{_IS})?"
+_OTHER_FIELDS = (
+    rf"""(?:,?{_GAP}["']?[\w-]{{1,24}}+{_IS}(?:["'][^"'\n]{{0,64}}+["']|\w++)){{0,4}}?"""
+)
+
+# It looks ahead, because in a flat list each item may be the name of the next.
+_ITEMS = (
+    rf"[\[({{,](?={_GAP}{_NAME}"
+    rf"{_GAP}(?:(?P<comma>,)|=>|:){_GAP}{_VALUE}(?P<closes>,?{_GAP}[\])}}])?)"
+)
+_BEFORE_A_ROW = r"(?:[\[({]|[\])}],)\s*\Z"
+_ENDS = rf",?{SPACE}*+(?:[}}>]|/>|{QUOTE}?[\w-]++{QUOTE}?{SPACE}*+[:=])"
+_NAME_FIRST = rf"{_NAME_IS}{_NAME}{_OTHER_FIELDS},?{_GAP}{QUOTE}?{_VALUE_IS}{_VALUE}"
+_VALUE_FIRST = rf"{_VALUE_IS}{_VALUE}{_OTHER_FIELDS},?{_GAP}{QUOTE}?{_NAME_IS}{_NAME}(?={_ENDS})"
+_ELEMENT = rf"{_NAME_IS}{_NAME}>(?:{_GAP}<value>)?(?P<value>[^<\n]{{1,4096}}+)</"
+_ELEMENTS = (
+    rf"(?i:name|key)>(?P<name>[^<\n]{{1,64}}+)</[\w-]{{1,24}}+>{_GAP}"
+    r"<[\w-]{0,16}(?i:value)>(?P<value>[^<\n]{1,4096}+)</"
+)
+
+
+# Each pattern, with what a text in lower case must hold for it to be worth trying.
+_HAS_VALUE_FIELD = r"""val(?:ues?)?["'`]?\s*+[:=]>?\s*+[bur]?["'{]"""
+_SHAPES = (
+    (_ITEMS, ""),
+    (_NAME_FIRST, _HAS_VALUE_FIELD),
+    (_VALUE_FIRST, _HAS_VALUE_FIELD),
+    (_ELEMENT, "</"),
+    (_ELEMENTS, "</"),
+)
+
+
+def detectors(telling_name: str, find_under: FindUnder) -> Iterator[Detector]:
+    """`find_under(name, value)` judges each pair, as it does those of structured data."""
+    next_item = rf"{SPACE}*(?:,|=>|:){SPACE}*[bur]?{QUOTE}"
+    trigger = rf"{telling_name}(?:</|{QUOTE}(?:{next_item}|{_ENDS}))"
+    yield Detector(trigger_for(trigger), partial(_find, find_under))
+
+
+def _find(find_under: FindUnder, text: str) -> Iterator[Finding]:
+    lowered = text.lower()
+    for pattern, mark in _SHAPES:
+        for pair in compiled(pattern).finditer(text) if compiled(mark).search(lowered) else ():
+            if pattern is not _ITEMS or _is_name_and_value(pair):
+                offset = pair.start("value")
+                for start, end, kind in find_under(pair["name"], pair["value"]):
+                    yield Finding(offset + start, offset + end, kind)
+
+
+def _is_name_and_value(items: re.Match[str]) -> bool:
+    size = 2 if items[0] != "," and items["closes"] else 3
+    is_row = bool(compiled(_BEFORE_A_ROW).search(text_before(items.string, items.start())))
+    return not items["comma"] or is_pair(items["name"], items["value"], size=size, is_row=is_row)
