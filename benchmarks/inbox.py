@@ -21,7 +21,7 @@ import httpx
 from benchmarks.workload import in_a_fresh_process, megabytes
 from sayso import Sayso
 from sayso.inbox import Filters, Inbox
-from sayso.inbox.ingest.records import RawRecord, read_batch
+from sayso.inbox.ingest.records import DecodedLog, read_batch
 from sayso.inbox.ingest.store import store
 from sayso.log.model import PUT
 from sayso.otlp import wire
@@ -56,18 +56,18 @@ def message(seq: int, text: str) -> tuple[str, dict[str, object]]:
     return f"{role}/message", {"id": f"m{seq}", "role": role, "parts": parts, "model": "model"}
 
 
-def raw(session: str, seq: int, event_type: str, data: object) -> RawRecord:
+def raw(session: str, seq: int, event_type: str, data: object) -> DecodedLog:
     attributes = {wire.SESSION_ID: session, wire.LIFECYCLE_ID: session}
     attributes |= {wire.SEQ: seq, wire.TYPE: event_type}
-    return RawRecord({}, attributes, json.dumps(data), time.time_ns())
+    return DecodedLog({}, attributes, json.dumps(data), time.time_ns())
 
 
-def rating(session: str, seq: int, rated: int, **fields: str) -> RawRecord:
+def rating(session: str, seq: int, rated: int, **fields: str) -> DecodedLog:
     item = {"messageId": f"m{rated}", "rating": "negative", "note": "Not what I asked for."}
     return raw(session, seq, PUT, {"item": item | fields})
 
 
-def fill(inbox: Inbox, records: list[RawRecord]) -> None:
+def fill(inbox: Inbox, records: list[DecodedLog]) -> None:
     store(inbox._database, read_batch(records, ""))
 
 
@@ -106,8 +106,11 @@ def queue_page(name: str, new_database: Callable[[], str]) -> Figures:
     return [(f"Queue's first page, 100,000 ratings against 1,000, {name}", measured, "at most 2×")]
 
 
-def send_session(folder: Path, texts: list[str]) -> tuple[float, list[bytes]]:
-    """The seconds that a host takes to deliver to a receiver that does nothing, and the bodies."""
+def send(folder: Path, texts: list[str], sessions: int) -> tuple[float, list[bytes]]:
+    """The seconds that a host takes to deliver to a receiver that does nothing, and the bodies.
+
+    Each session has an equal part of the texts, but for the last, where its rating stands.
+    """
     bodies = []
 
     class Sink(BaseHTTPRequestHandler):
@@ -122,33 +125,43 @@ def send_session(folder: Path, texts: list[str]) -> tuple[float, list[bytes]]:
         endpoint = f"http://127.0.0.1:{sink.server_port}/v1/logs"
         database = folder / f"{uuid.uuid4().hex}.db"
         with Sayso(database, endpoint=endpoint, background=False, redact=[]) as sayso:
-            session = sayso.sessions.create()
-            session.extend(message(seq, text) for seq, text in enumerate(texts))
-            session.feedback.put("m1", "negative")
+            size = len(texts) // sessions
+            for start in range(0, len(texts), size):
+                *said, note = texts[start : start + size]
+                session = sayso.sessions.create()
+                session.extend(message(seq, text) for seq, text in enumerate(said))
+                session.feedback.put("m1", "negative", note=note[:750])
             started = time.perf_counter()
-            assert sayso.flush(timeout=60)
+            assert sayso.flush(timeout=120)
             return time.perf_counter() - started, bodies
 
 
-def ingest_rate(name: str, new_database: Callable[[], str], folder: Path) -> Figures:
+def ingest_rate(name: str, database: str, folder: Path, sessions: int) -> Figures:
     texts = prose(EVENTS, 920)  # 1 KB with the message's other fields
-    database = new_database()
     sending, ingesting = [], []
     with served(database) as client, Inbox(database) as inbox:
         client.get("/healthz")
         for round_number in range(1, 6):
-            seconds, bodies = send_session(folder, texts)
+            seconds, bodies = send(folder, texts, sessions)
             sending.append(seconds)
             started = time.perf_counter()
             for body in bodies:
                 client.post("/v1/logs", content=body, headers=_HEADERS).raise_for_status()
             ingesting.append(time.perf_counter() - started)
-            found = list(inbox.feedback(Filters(search=texts[-1].split()[-2])))
-            assert [item.complete for item in found] == [True] * round_number
+            assert [s.complete for s in inbox.sessions()] == [True] * round_number * sessions
+        assert inbox.queue(Filters(search=texts[0].split()[0])).items
     sent, taken = statistics.median(sending), statistics.median(ingesting)
     measured = f"{sent / taken:.2f}× ({EVENTS / taken:,.0f} against {EVENTS / sent:,.0f} a second)"
-    what = f"Ingest of 10,000 events of 1 KB against the sender with `redact=[]`, {name}"
-    return [(what, measured, "at least 0.5×")]
+    spread = "one session" if sessions == 1 else f"{sessions:,} sessions"
+    what = f"Ingest of 10,000 events of 1 KB in {spread} against the sender with `redact=[]`"
+    return [(f"{what}, {name}", measured, "at least 0.5×")]
+
+
+def on_one_database(name: str, new_database: Callable[[], str], folder: Path) -> Figures:
+    figures = queue_page(name, new_database)
+    for sessions in (1, 2_000):
+        figures += ingest_rate(name, new_database(), folder, sessions)
+    return figures
 
 
 def _export(database: str) -> tuple[float, int]:
@@ -185,9 +198,8 @@ def run() -> Figures:
         def new_file() -> str:
             return str(folder / f"{uuid.uuid4().hex}.db")
 
-        figures = queue_page("SQLite", new_file) + ingest_rate("SQLite", new_file, folder)
+        figures = on_one_database("SQLite", new_file, folder)
         if find_programs():
             with Postgres(durable=True) as server:
-                figures += queue_page("PostgreSQL", server.create_database)
-                figures += ingest_rate("PostgreSQL", server.create_database, folder)
+                figures += on_one_database("PostgreSQL", server.create_database, folder)
         return figures + export_memory(new_file(), 100_000) + export_memory(new_file(), 1_000_000)

@@ -97,11 +97,13 @@ def check(inbox, batch) -> None:
         inbox.erase(session)
     assert store(database, batch).stored == 0
     with database.write() as connection:
-        for table in (schema.events, schema.feedback, schema.search_words):
+        for table in (schema.events, schema.search_words):
             left = connection.execute(table.select()).all()
             assert all(getattr(row, "type", None) == "feedback/revoke" for row in left)
-        connection.execute(schema.events.delete())
-        connection.execute(schema.sessions.delete())
+        for row in connection.execute(schema.feedback.select()).all():
+            assert {row.kind, row.message_id, row.note, row.correction} == {None}
+        for table in (schema.events, schema.erased_events, schema.feedback, schema.sessions):
+            connection.execute(table.delete())
 
 
 def main() -> None:

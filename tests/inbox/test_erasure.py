@@ -1,12 +1,13 @@
 """Revocation, a reviewer's erasure and pruning."""
 
 import random
+import threading
 from datetime import timedelta
 
 import pytest
 
 from sayso import clock
-from sayso.inbox import Filters, Gap, Inbox, create_app, erasure
+from sayso.inbox import Filters, Gap, Inbox, create_app, scrubbing
 from sayso.storage.database import Database
 from sayso.web.serving import serve_in_thread
 from tests.inbox.sending import bare, exchange, message, put
@@ -123,7 +124,7 @@ def test_a_large_file_is_scrubbed_in_the_background_even_after_a_restart(
     send, database, monkeypatch
 ):
     monkeypatch.setattr(Database, "is_quick_to_rewrite", lambda self: False)
-    monkeypatch.setattr(erasure.Scrubber, "scrub_if_rested", lambda self: None)
+    monkeypatch.setattr(scrubbing.Scrubber, "scrub_if_rested", lambda self: None)
     send(*exchange("s", "walrus"))
     send(bare(3, "revoke", {}))
     assert b"walrus" in sqlite_bytes(database)
@@ -137,3 +138,56 @@ def test_a_key_is_stored_only_as_its_hash(inbox, database):
     key = inbox.keys.create("the-name")
     assert b"the-name" in sqlite_bytes(database)
     assert key[-20:].encode() not in sqlite_bytes(database)
+
+
+@pytest.mark.parametrize("by_age", [False, True])
+def test_the_teams_erasure_bars_only_what_the_inbox_had(inbox, host, by_age):
+    session = host.sessions.create("s")
+    session.add_message("user", "Question")
+    reply = session.add_message("assistant", "Answer")
+    item = session.feedback.put(reply.id, "negative", note="first", share="feedback")
+    host.flush()
+    inbox.prune(older_than=timedelta()) if by_age else inbox.erase("s")
+    session.feedback.put(reply.id, "negative", share="session", if_version=item.version)
+    assert host.flush(timeout=30)
+    assert found(inbox, "question answer") == ["s"]
+    assert inbox.session("s").complete
+    assert b"Question" in b"".join(inbox.export("kto"))
+
+
+def test_an_erased_message_is_missed_and_an_erased_withdrawal_still_holds(send, inbox):
+    question, answer, rating = exchange("s", note="withdrawn")
+    send(question, bare(3, "message-delete", {"messageId": "m1"}))
+    inbox.erase("s")
+    send(question, answer, rating, put(4, 1, rater="bob", note="bob's"))
+    assert [item.note for item in inbox.feedback()] == ["bob's"]
+    assert inbox.conversation("s").entries[0] == Gap(0, 0, "erased")
+    assert (inbox.session("s").complete, inbox.session("s").erased_below) == (False, 1)
+
+
+@sqlite_only
+def test_an_edited_or_withdrawn_note_is_gone_from_the_files(send, database):
+    send(*exchange("s", note="ĸĸĸĸ", correction="ŋŋŋŋ"))
+    assert "ĸĸĸ".encode() in sqlite_bytes(database)
+    send(put(3, 1, note="œœœœ"))
+    assert [c for c in "ĸŋœ" if (c * 3).encode() in sqlite_bytes(database)] == ["œ"]
+    send(bare(4, "message-delete", {"messageId": "m1"}))
+    wait_until(lambda: "œœœ".encode() not in sqlite_bytes(database))
+
+
+@sqlite_only
+def test_an_edit_in_a_larger_file_does_not_wait_for_its_scrub(inbox, send, database, monkeypatch):
+    monkeypatch.setattr(scrubbing, "_UNNOTICED_BYTES", 0)
+    scrubbed_by = set()
+    scrub = scrubbing.Scrubber.scrub
+
+    def watched(self):
+        scrubbed_by.add(threading.current_thread().name)
+        return scrub(self)
+
+    monkeypatch.setattr(scrubbing.Scrubber, "scrub", watched)
+    send(*exchange("s", note="walrus"))
+    assert b"walrus" in sqlite_bytes(database)
+    send(put(3, 1))
+    wait_until(lambda: b"walrus" not in sqlite_bytes(database))
+    assert all("_keep_scrubbing" in name for name in scrubbed_by)

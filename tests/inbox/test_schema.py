@@ -4,10 +4,13 @@ from alembic.migration import MigrationContext
 
 from sayso import InvalidSettings, Sayso
 from sayso.inbox import Filters, Inbox
+from sayso.inbox.ingest.records import DecodedLog, read_batch
+from sayso.inbox.ingest.store import store
 from sayso.inbox.schema import INBOX
 from sayso.storage import versions
 from sayso.storage.copying import copy_database
 from tests.inbox.sending import exchange
+from tests.release.test_stored_databases import restore
 from tests.support.chat import connect, sql
 
 
@@ -52,3 +55,24 @@ def test_a_copy_keeps_search_keys_and_tombstones(send, inbox, database, postgres
         assert list(copy.sessions(erased=True)) == list(inbox.sessions(erased=True))
         assert copy.keys.list() == inbox.keys.list()
     postgres.drop_database(target)
+
+
+def test_the_first_releases_events_and_tombstones_still_know_their_retries(database):
+    restore(database, "inbox_0001")
+    [(seq, kind, time, data)] = sql(
+        database, "SELECT seq, type, time, data FROM events WHERE session = 3 AND seq = 0"
+    )
+    with Inbox(database) as inbox:
+
+        def outcome(name, seq, kind, time):
+            ids = {"session.id": name, "session.lifecycle_id": inbox.session(name).lifecycle_id}
+            attributes = ids | {"session.format_version": 1, "event.seq": seq, "event.type": kind}
+            batch = read_batch([DecodedLog({}, attributes, data, time * 1_000_000)], "")
+            return store(inbox._database, batch).stored, batch.rejected.total()
+
+        assert outcome("rated", seq, kind, time) == (0, 0)
+        assert outcome("rated", seq, "app/other", time) == (0, 1)
+        assert outcome("revoked", 3, kind, time) == (0, 0)
+        assert outcome("revoked", 5, kind, time + 60_000) == (1, 0)
+        assert outcome("revoked", 3, "feedback/revoke", time + 120_000) == (1, 0)
+        assert (inbox.session("revoked").erased, inbox.session("revoked").erased_below) == (True, 3)

@@ -71,7 +71,9 @@ def export(
             sys.stdout.buffer.flush()
         else:
             _save(dataset, output)
-    skipped = f" Skipped {count(dataset.skipped, 'rating')} with missing context."
+    skipped = (
+        f" Skipped {count(dataset.skipped, 'rating')} with missing context or a withheld edit."
+    )
     say(f"Wrote {count(dataset.rows, 'row')}.{skipped if dataset.skipped else ''}", stderr=True)
 
 

@@ -10,6 +10,7 @@ from sayso.session.documents import message_json, to_document
 
 _WINDOW = 500
 _SPANS_NAMED = 10
+_MAYBE_REPLACED = "may have been replaced by a withheld edit"
 _GAPS = {
     "missing": "missing: shared, but not here",
     "not-shared": "not shared",
@@ -98,7 +99,8 @@ def _print_feedback(item: Feedback) -> None:
     else:
         if item.message_seq is None:
             say(f"\nMessage {one_line(item.message_id or '')}, which is not here", "dim")
-        print_rating(to_document(item), "" if item.state == "open" else item.state)
+        marks = (item.state != "open" and item.state, item.maybe_replaced and _MAYBE_REPLACED)
+        print_rating(to_document(item), ", ".join(mark for mark in marks if mark))
     if item.comment:
         print_indented(f"reviewer: {item.comment}")
 

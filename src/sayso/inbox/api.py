@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, select
 
 from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound, VersionConflict
-from sayso.inbox import erasure, schema
+from sayso.inbox import erasure, schema, scrubbing
 from sayso.inbox.export import Export
 from sayso.inbox.keys import Keys
 from sayso.inbox.model import (
@@ -54,7 +54,7 @@ class Inbox:
         given = None if database is None else os.fspath(database)
         location = InboxSettings.load(inbox_database=given).inbox_database
         self._database = Database(location, schema.INBOX)
-        self._scrubber = erasure.Scrubber(self._database)
+        self._scrubber = scrubbing.Scrubber(self._database)
         self.keys = Keys(self._database)
 
     def sessions(self, *, erased: bool = False) -> Iterator[ReceivedSession]:
@@ -180,7 +180,7 @@ class Inbox:
             return queue.feedback_of(queue.find(connection, row.id))
 
     def erase(self, session: SessionRef) -> None:
-        """Erase all that has arrived of a session. Retries cannot bring it back."""
+        """Erase all that has arrived of a session. Retries cannot bring that back."""
         with self._database.write() as connection:
             lifecycle_id = catalog.find(connection, session).lifecycle_id
             for row in connection.execute(_LOCK.filter_by(lifecycle_id=lifecycle_id)).all():

@@ -13,16 +13,16 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from sayso.errors import StorageError
 from sayso.inbox.api import Inbox, InboxSettings
-from sayso.inbox.erasure import Scrubber
 from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
 from sayso.inbox.receiver import Receiver, is_local
 from sayso.inbox.schema import sessions
+from sayso.inbox.scrubbing import Scrubber
 from sayso.web.guards import SecurityHeaders
 from sayso.web.login import new_token
 from sayso.web.serving import new_app
 
-_SCRUB_CHECK_SECONDS = 5
+_SCRUB_CHECK_SECONDS = 1
 _log = logging.getLogger("sayso.inbox")
 
 
@@ -75,7 +75,7 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
 
 
 def _keep_scrubbing(scrubber: Scrubber, stopped: threading.Event) -> None:
-    """Finish erasures in a large SQLite file, and those that a crash cut short."""
+    """Finish the scrubs that no sender waited for, and those that a crash cut short."""
     while not stopped.is_set():
         try:
             scrubber.scrub_if_rested()

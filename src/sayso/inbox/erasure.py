@@ -1,35 +1,91 @@
-"""Erase a session's events and all that was derived from them, and leave a tombstone."""
+"""Erase a session's events and all that was derived from them. Call with the session locked."""
 
-import threading
-import time
+from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, false, func, select
 
-from sayso.inbox import derived, messages, search
-from sayso.inbox.holdings import Holdings, below
+from sayso.inbox import derived, messages, scrubbing, search
+from sayso.inbox.holdings import Holdings
 from sayso.inbox.reading import stored
-from sayso.inbox.schema import events, feedback, pending_scrubs, search_words, sessions
+from sayso.inbox.schema import erased_events, events, feedback, search_words, sessions
+from sayso.log.model import ROLES
 from sayso.log.values import MAX_SEQ
-from sayso.storage.database import Database
+from sayso.ranges import Ranges
 
 HEADER_COLUMNS = ("parent_id", "seed_length", "app", "app_version")
-_REST_FACTOR = 20  # so that scrubbing a large file takes at most a twentieth of the time
 
 
-def erase_below(connection: Connection, row: Any, seq: int, *, revoked: bool = False) -> Any:
-    """Erase what comes before `seq` in a locked session. Returns the session's new row."""
-    session, gone = row.position, below(seq)
+def _in_span(table: Any) -> Any:
+    span = table.c.seq.between(bindparam("first"), bindparam("last"))
+    return (table.c.session == bindparam("position")) & span
+
+
+_is_stub = func.coalesce(events.c.withheld != messages.UNREADABLE, false())
+_stated_time = func.coalesce(events.c.stated_time, events.c.time)
+_MARK = erased_events.insert().from_select(
+    erased_events.c.keys(),
+    select(*events.c["session", "seq"], _stated_time, events.c.id_hash, _is_stub).where(
+        _in_span(events)
+    ),
+)
+_MARKS = select(erased_events).where(_in_span(erased_events))
+_FORGET_NOTES = search_words.delete().where(
+    search_words.c.feedback_id.in_(select(feedback.c.id).where(_in_span(feedback)))
+)
+_DELETE_EVENTS = events.delete().where(_in_span(events))
+_DELETE_FEEDBACK = feedback.delete().where(_in_span(feedback))
+_EMPTY_FEEDBACK = (
+    feedback.update()
+    .where(_in_span(feedback))
+    .values({column.name: None for column in feedback.c if column.nullable} | {"shares": "[]"})
+)
+
+
+def erase(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
+    """Erase what the sender took back, and set `values`. Returns the session's new row."""
+    return _erase(connection, row, seqs, _DELETE_FEEDBACK, values)
+
+
+def erase_all(connection: Connection, row: Any) -> None:
+    """The team's erasure, which bars what has arrived and nothing else."""
     holdings = Holdings.of(row)
-    if holdings.received & gone:
-        _delete(connection, session, seq)
-        holdings.received -= gone
-        holdings.stubs -= gone
+    is_aside = (events.c.session == row.position) & events.c.type.not_in(ROLES)
+    asides = Ranges.of(connection.scalars(select(events.c.seq).where(is_aside))) - holdings.stubs
+    values = {
+        "erased": (Ranges.loads(row.erased) | holdings.received).dumps(),
+        "erased_asides": (holdings.erased_asides | asides).dumps(),
+    }
+    # Emptied, a rating's row still outranks its earlier versions, which may yet arrive.
+    _erase(connection, row, holdings.received, _EMPTY_FEEDBACK, values)
+
+
+def marks(connection: Connection, session: int, first: int, last: int) -> dict[int, list[Any]]:
+    """By seq, what is remembered of the erased events in a span."""
+    found = defaultdict(list)
+    for mark in connection.execute(_MARKS, {"position": session, "first": first, "last": last}):
+        found[mark.seq].append(mark)
+    return dict(found)
+
+
+def _erase(
+    connection: Connection, row: Any, seqs: Ranges, remove_feedback: Any, values: dict[str, Any]
+) -> Any:
+    session, holdings = row.position, Holdings.of(row)
+    if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
+        for statement in (_MARK, _FORGET_NOTES, remove_feedback, _DELETE_EVENTS):
+            connection.execute(statement, spans)
+    if seqs & holdings.received:
+        # A comment on a rating that was given again may quote what is now erased.
+        connection.execute(feedback.update().filter_by(session=session).values(comment=None))
+        derived.link_to_answers(connection, [session])
+        _index_afresh(connection, session)
+        scrubbing.ask_for_scrub(connection)
+    holdings.received -= seqs
+    holdings.stubs -= seqs
     holdings.shared = derived.shared_ranges(connection, session)
-    values: dict[str, Any] = {**holdings.columns(), "erased_below": seq}
-    if revoked:
-        values["revoked_at"] = seq
-    if (row.cwd_seq or 0) < seq:
+    values = values | holdings.columns()
+    if (row.cwd_seq or 0) in seqs:
         values |= {"cwd": None, "cwd_seq": None}
     if not holdings.received:
         values |= dict.fromkeys(HEADER_COLUMNS)
@@ -37,69 +93,12 @@ def erase_below(connection: Connection, row: Any, seq: int, *, revoked: bool = F
     return connection.execute(update.returning(sessions)).one()
 
 
-def erase_all(connection: Connection, row: Any) -> None:
-    """Erase a locked session as far as it has arrived. Later feedback can still come."""
-    erase_below(connection, row, max(Holdings.of(row).last + 1, row.erased_below))
-
-
-def _delete(connection: Connection, session: int, seq: int) -> None:
-    its_feedback = (feedback.c.session == session) & (feedback.c.seq < seq)
-    erased_notes = search_words.c.feedback_id.in_(select(feedback.c.id).where(its_feedback))
-    of_messages = search_words.c.feedback_id.is_(None)
-    connection.execute(
-        search_words.delete().where(search_words.c.session == session, of_messages | erased_notes)
-    )
-    connection.execute(feedback.delete().where(its_feedback))
-    # A comment on a rating that was given again may quote what is now erased.
-    connection.execute(feedback.update().where(feedback.c.session == session).values(comment=None))
-    connection.execute(events.delete().where(events.c.session == session, events.c.seq < seq))
-    derived.link_to_answers(connection, [session])
-    # Messages that overtook the revocation shared rows of words with the erased ones.
+def _index_afresh(connection: Connection, session: int) -> None:
+    """The messages that stay shared rows of words with the erased ones."""
+    connection.execute(search_words.delete().filter_by(session=session, feedback_id=None))
     indexer = search.Indexer(connection)
+    seq = 0
     while page := stored.message_page(connection, session, seq, MAX_SEQ):
         indexer.add(messages.searchable([message.parts for message in page]), session)
         seq = page[-1].seq + 1
     indexer.flush()
-    if connection.dialect.name == "sqlite":
-        connection.execute(pending_scrubs.insert())
-
-
-class Scrubber:
-    """Removes the traces of erased text from SQLite's files.
-
-    `secure_delete` misses the copies that page splits leave behind, and FTS5 keeps deleted words,
-    so the index and the file are written afresh. That takes time in proportion to the file.
-    """
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._running = threading.Lock()
-        self._rest_until = 0.0
-
-    def scrub(self) -> bool:
-        """Finish every pending erasure. False if another program's long read is in the way."""
-        with self._running:
-            with self._database.read() as connection:
-                newest = connection.scalar(select(func.max(pending_scrubs.c.id)))
-            if newest is None:
-                return True
-            started = time.monotonic()
-            try:
-                with self._database.write() as connection:
-                    search.rebuild_search_index(connection)
-                if not self._database.scrub(rewrite=True):
-                    return False
-            finally:
-                self._rest_until = started + _REST_FACTOR * (time.monotonic() - started)
-            with self._database.write() as connection:
-                connection.execute(pending_scrubs.delete().where(pending_scrubs.c.id <= newest))
-            return True
-
-    def scrub_if_small(self) -> None:
-        """For a sender that is waiting for its answer."""
-        if self._database.is_quick_to_rewrite():
-            self.scrub()
-
-    def scrub_if_rested(self) -> None:
-        if self._database.is_sqlite and time.monotonic() >= self._rest_until:
-            self.scrub()

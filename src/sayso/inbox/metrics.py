@@ -30,7 +30,7 @@ class Metrics:
         )
         self.records = Counter(
             "sayso_inbox_records",
-            "Records stored, rejected as malformed, or dropped as repeated or erased.",
+            "Records stored, rejected, or dropped as repeated or erased.",
             ["outcome"],
             registry=registry,
         )

@@ -80,6 +80,7 @@ class Feedback:
     state: State
     comment: str | None
     complete: bool  # of its session
+    maybe_replaced: bool = False  # a later rating was withheld, and may have been this one's edit
 
 
 @dataclass(frozen=True)

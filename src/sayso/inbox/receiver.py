@@ -13,11 +13,11 @@ from starlette.responses import JSONResponse, Response
 
 from sayso.errors import StorageError
 from sayso.inbox import keys
-from sayso.inbox.erasure import Scrubber
 from sayso.inbox.ingest import limits, otlp_json, protobuf
 from sayso.inbox.ingest.records import Batch, read_batch
 from sayso.inbox.ingest.store import store
 from sayso.inbox.metrics import Metrics
+from sayso.inbox.scrubbing import Scrubber
 from sayso.storage.database import Database
 from sayso.web.guards import Refusal, capped, is_allowed_host, is_foreign_origin, is_loopback
 
@@ -102,6 +102,8 @@ class Receiver:
         self._metrics.records.labels("dropped").inc(readable - outcome.stored - rejected)
         if outcome.revoked:
             self._scrubber.scrub_if_small()
+        elif outcome.dropped_text:
+            self._scrubber.scrub_if_unnoticed()
         return batch
 
 

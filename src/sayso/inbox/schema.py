@@ -20,6 +20,11 @@ from sayso.storage.versions import Schema
 _tables = MetaData()
 IS_PLACED = "coalesce(replaces_first, before_seq) IS NOT NULL"
 
+
+def _ranges(name: str) -> Column[str]:
+    return Column(name, Text, nullable=False, server_default="[]")
+
+
 # A row is never deleted: once erased, it is the tombstone that keeps late retries out.
 sessions = Table(
     "sessions",
@@ -37,9 +42,16 @@ sessions = Table(
     Column("received", Text, nullable=False),  # ranges, stubs included
     Column("stubs", Text, nullable=False),  # ranges
     Column("shared", Text),  # ranges that current feedback shares; NULL until any feedback comes
-    Column("erased_below", BigInteger, nullable=False),
+    Column("erased_below", BigInteger, nullable=False),  # nothing below this seq is let in
     Column("revoked_at", BigInteger),  # the seq of the latest revocation
     Column("received_at", BigInteger, nullable=False),  # when something new last arrived
+    _ranges("erased"),  # by the team, since the latest revocation
+    _ranges("erased_asides"),  # those of them that were no messages
+    _ranges("contested"),  # where a different event came as well
+    Column("revocation_time", BigInteger),
+    Column("revocation_received_at", BigInteger),
+    Column("lost_through", BigInteger),  # this and the next: see `Revocation`
+    Column("restored", Boolean),
     UniqueConstraint("lifecycle_id", "session_id", "format_version", name="sessions_identity"),
     Index("sessions_id", "session_id"),
 )
@@ -61,8 +73,22 @@ events = Table(
     Column("before_seq", BigInteger),  # the message that this one stands in front of
     Column("withheld", Text),  # why the content is absent or cannot be read
     Column("data", Text, nullable=False),  # JSON; a put's note and correction are not kept here
+    Column("stated_time", BigInteger),  # the sender's, where that was too far ahead to keep
+    Column("id_hash", BigInteger),  # of the message that it is, or is about
     partial_index("events_answer", "session", "answer_id", "seq", where="answer_id IS NOT NULL"),
     partial_index("events_placed", "session", "seq", where=IS_PLACED),
+)
+
+# Enough of each erased event to know its retry from another event under its seq, and no text.
+erased_events = Table(
+    "erased_events",
+    _tables,
+    Column("session", BigInteger, nullable=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("time", BigInteger, nullable=False),  # as the sender stated it
+    Column("id_hash", BigInteger),
+    Column("was_stub", Boolean, nullable=False),
+    Index("erased_events_seq", "session", "seq"),
 )
 
 # The latest word on each rating and remark. A withdrawn one stays, emptied, to outrank late puts.
@@ -88,6 +114,7 @@ feedback = Table(
     Column("comment", Text),  # JSON
     Column("note", Text),  # JSON
     Column("correction", Text),  # JSON
+    Column("prompt", Text),  # see `Prompt`; NULL if it was stored by the first release
     Index("feedback_session", "session", "message_id"),
     partial_index("feedback_newest", "time", "id", where="kind IS NOT NULL"),
     *(
@@ -121,7 +148,7 @@ ingest_keys = Table(
     partial_index("ingest_keys_name", "name", where="NOT revoked", unique=True),
 )
 
-# Erasures whose traces may still be in SQLite's files.
+# Deletions of text whose traces may still be in SQLite's files.
 pending_scrubs = Table(
     "pending_scrubs",
     _tables,
@@ -148,4 +175,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
         _ddl = DDL(_statement)  # type: ignore[no-untyped-call]
         event.listen(search_words, "after_create", _ddl.execute_if(dialect=_dialect))
 
-INBOX = Schema("inbox", _tables, revisions=("inbox_0001",))
+INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002"))

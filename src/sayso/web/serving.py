@@ -1,6 +1,7 @@
 """Making an app and running it under uvicorn, in the foreground or in a thread."""
 
 import errno
+import inspect
 import ipaddress
 import signal
 import socket
@@ -52,7 +53,7 @@ def serve(
         try:
             announce(_url_of(listener))
             if workers > 1:
-                Multiprocess(config, sockets=[listener]).run()
+                _supervisor(config, listener).run()
             else:
                 uvicorn.Server(config).run([listener])
         finally:
@@ -76,6 +77,13 @@ def serve_in_thread(app: ASGIApp, *, host: str = "127.0.0.1", port: int = 0) -> 
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _supervisor(config: uvicorn.Config, listener: socket.socket) -> Multiprocess:
+    options: dict[str, Any] = {"sockets": [listener]}
+    if "target" in inspect.signature(Multiprocess).parameters:  # as older uvicorns have it
+        options["target"] = uvicorn.Server(config).run
+    return Multiprocess(config, **options)
 
 
 def _config(app: ASGIApp | str, workers: int) -> uvicorn.Config:

@@ -116,6 +116,9 @@ class Transcript:
                 return _Block("prose", self._prose(text), is_cut=is_cut)
             case "reasoning":
                 return self._fold("Reasoning", content, is_prose=True)
+            case "compaction":
+                summary = content or "The provider's summary cannot be read."
+                return self._fold("Summary of earlier messages", summary, is_prose=True)
             case "tool_call":
                 return self._fold("Tool call", fields.get("arguments"), name=fields.get("name"))
             case "tool_call_response":

@@ -22,7 +22,8 @@ _ROWS = {
 class Export:
     """Iterate over it for the file's bytes.
 
-    Afterwards `rows` counts the rows, and `skipped` the ratings whose context is missing.
+    Afterwards `rows` counts the rows, and `skipped` the ratings that lack their context or may
+    have been replaced.
     """
 
     def __init__(self, database: Database, format: Format, conditions: Conditions) -> None:

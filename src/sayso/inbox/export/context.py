@@ -17,9 +17,10 @@ _TYPE = select(events.c.type).where(
     events.c.session == bindparam("session"), events.c.seq == bindparam("seq")
 )
 _STILL_THERE = (
-    select(sessions.c.erased_below)
+    select(*sessions.c["revocation_received_at", "lost_through"])
     .join_from(feedback, sessions, feedback.c.session == sessions.c.position)
     .where(feedback.c.id == bindparam("id"), feedback.c.seq == bindparam("seq"))
+    .where(feedback.c.kind.is_not(None))
 )
 
 
@@ -44,22 +45,20 @@ class Context:
 def context_of(connection: Connection, row: Any) -> Context:
     """`row` is a row of the queue."""
     session, seq = row.session, row.message_seq
-    shared_from = min((first for first, _ in Ranges.loads(row.shares)), default=row.seq)
+    shares = Ranges.loads(row.shares)
+    shared_from = min((first for first, _ in shares), default=row.seq)
     if row.kind == "remark":
         return Context(session, _seen(connection, session, shared_from, row.seq), None, False)
     if not (answer := stored.message_at(connection, session, seq)):
         return Context(session, [], None, False)
-    # A whole session starts above 0 after a clear, when the model saw nothing earlier, or at a
-    # revocation, when it did.
-    was_cleared = (
-        row.share == "session"
-        and 0 < shared_from <= seq
-        and connection.scalar(_TYPE, {"session": session, "seq": shared_from}) != REVOKE
-    )
-    start = shared_from if was_cleared else 0
-    spans = _seen(connection, session, start, seq)
-    if not (absent := Ranges(spans) - Ranges.loads(row.received)):
-        return Context(session, spans, answer, True)
+    received, asides = Ranges.loads(row.received), Ranges.loads(row.erased_asides)
+    if row.prompt == "whole" and seq in shares:
+        # What lies in its gaps was not in the prompt, even where another share has brought it.
+        spans = _within(_seen(connection, session, shared_from, seq), shares)
+    else:
+        spans = _seen(connection, session, _start_of_chat(connection, row, shared_from), seq)
+    if not (absent := Ranges(spans) - received - asides):
+        return Context(session, spans, answer, row.prompt != "mixed")
     # Across a gap, earlier messages may belong to a chat that was cleared since.
     start = shared_from if shared_from <= seq else absent.flat()[-1] + 1
     return Context(session, _seen(connection, session, start, seq), answer, False)
@@ -67,8 +66,30 @@ def context_of(connection: Connection, row: Any) -> Context:
 
 def is_unchanged(connection: Connection, row: Any) -> bool:
     """False if it was edited, withdrawn or erased while its context was being read."""
-    erased_below = connection.scalar(_STILL_THERE, {"id": row.id, "seq": row.seq})
-    return bool(erased_below == row.erased_below)
+    erasures = connection.execute(_STILL_THERE, {"id": row.id, "seq": row.seq}).first()
+    return bool(erasures == (row.revocation_received_at, row.lost_through))
+
+
+def _start_of_chat(connection: Connection, row: Any, shared_from: int) -> int:
+    """Where the prompt starts if the sender has not said that its share holds all of it.
+
+    The first release began a whole session's share above 0 only after a clear, when the model saw
+    nothing earlier, or at a revocation, when it did. Senders now have more reasons, so this is
+    known only of the ratings that were stored by then.
+    """
+    was_cleared = (
+        row.prompt is None
+        and row.share == "session"
+        and 0 < shared_from <= row.message_seq
+        and connection.scalar(_TYPE, {"session": row.session, "seq": shared_from}) != REVOKE
+    )
+    return shared_from if was_cleared else 0
+
+
+def _within(spans: list[Span], seqs: Ranges) -> list[Span]:
+    """The parts of `spans` that are among `seqs`, in the same order."""
+    outside = Ranges(spans) - seqs
+    return [part for span in spans for part in Ranges([span]) - outside]
 
 
 def _seen(connection: Connection, session: int, start: int, end: int) -> list[Span]:

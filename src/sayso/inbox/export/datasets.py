@@ -1,4 +1,4 @@
-"""The rows of each JSON Lines format. None stands for a rating whose context is missing."""
+"""The rows of each JSON Lines format. None stands for a rating that is skipped."""
 
 import hashlib
 import sqlite3
@@ -51,7 +51,8 @@ class _Example:
 
 def jsonl(database: Database, conditions: Conditions) -> Rows:
     for example in _examples(database, queue.walk(database, conditions), for_training=False):
-        yield example.row("messages", example.answer, **fields_of(example.item))
+        row = example.row("messages", example.answer, **fields_of(example.item))
+        yield None if example.item.maybe_replaced else row
 
 
 def kto(database: Database, conditions: Conditions) -> Rows:
@@ -160,7 +161,7 @@ def _examples(
                 if not is_unchanged(connection, row):
                     continue
             answer = chat.of(context.answer, for_training=for_training) if context.answer else []
-            usable = bool(context.whole and answer and prompt.tell())
+            usable = bool(context.whole and answer and prompt.tell() and not row.maybe_replaced)
             yield _Example(queue.feedback_of(row), prompt, answer, anchor, usable)
 
 

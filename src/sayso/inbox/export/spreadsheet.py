@@ -3,12 +3,12 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 from sayso.inbox.export.context import is_unchanged
-from sayso.inbox.export.datasets import fields_of
+from sayso.inbox.export.datasets import Rows, fields_of
 from sayso.inbox.reading import queue, stored
 from sayso.inbox.reading.queue import Conditions
 from sayso.storage.database import Database
@@ -21,8 +21,11 @@ _MAX_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def rows(database: Database, conditions: Conditions) -> Iterator[Iterable[bytes]]:
+def rows(database: Database, conditions: Conditions) -> Rows:
     for row in queue.walk(database, conditions):
+        if row.maybe_replaced:
+            yield None
+            continue
         with database.read() as connection:
             answer = stored.answer_text(connection, row.session, row.message_seq)
             if not is_unchanged(connection, row):

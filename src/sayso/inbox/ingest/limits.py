@@ -15,7 +15,7 @@ MAX_RECORDS = 100_000
 MAX_SESSIONS = 10_000
 MAX_VALUES = 1_000_000  # fields of a request; objects and arrays of one event
 MAX_ATTRIBUTES = 256
-MAX_RANGES = 64  # in one attribute; a host names two at most
+MAX_RANGES = 64  # in an attribute that is a list
 MAX_PIECES = 50_000  # runs of seqs in one session
 _MAX_GZIP_MEMBERS = 64
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso.inbox.ingest import limits
-from sayso.inbox.ingest.records import RawRecord
+from sayso.inbox.ingest.records import DecodedLog
 
 # A value of the wrong JSON type shows itself as one of these.
 _WRONG_SHAPE = (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError)
 
 
-def decode(body: bytes) -> Iterator[RawRecord | None]:
+def decode(body: bytes) -> Iterator[DecodedLog | None]:
     """Each record, or None for one that cannot be read."""
     try:
         for resource_logs in _objects(_parse(body), "resourceLogs"):
@@ -30,14 +30,14 @@ def _parse(body: bytes) -> Any:
     return json.loads(limits.without_lone_surrogates(text))
 
 
-def _record(resource: dict[str, Any], record: Any) -> RawRecord | None:
+def _record(resource: dict[str, Any], record: Any) -> DecodedLog | None:
     try:
         if len(pairs := _objects(record, "attributes")) > limits.MAX_ATTRIBUTES:
             return None
         nanoseconds = int(record.get("timeUnixNano") or 0) or int(
             record.get("observedTimeUnixNano") or 0
         )
-        return RawRecord(resource, _mapping(pairs), _value(record.get("body")), nanoseconds)
+        return DecodedLog(resource, _mapping(pairs), _value(record.get("body")), nanoseconds)
     except _WRONG_SHAPE:
         return None
 

@@ -14,7 +14,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord, ResourceLogs, ScopeL
 from opentelemetry.proto.resource.v1.resource_pb2 import Resource
 
 from sayso.inbox.ingest.limits import MAX_ATTRIBUTES, MAX_VALUES, malformed, too_large
-from sayso.inbox.ingest.records import RawRecord
+from sayso.inbox.ingest.records import DecodedLog
 
 _Message = TypeVar("_Message", LogRecord, Resource)
 _RESOURCE_LOGS = 1
@@ -23,7 +23,7 @@ _PARSED_UNCOUNTED = 64 * 1024
 _MAX_DEPTH = 100  # the parser's own
 
 
-def decode(body: bytes) -> Iterator[RawRecord | None]:
+def decode(body: bytes) -> Iterator[DecodedLog | None]:
     """Each record, or None for one that cannot be read."""
     reader = _Reader()
     try:
@@ -38,7 +38,7 @@ class _Reader:
     def __init__(self) -> None:
         self._budget = MAX_VALUES
 
-    def records(self, resource_logs: memoryview) -> Iterator[RawRecord | None]:
+    def records(self, resource_logs: memoryview) -> Iterator[DecodedLog | None]:
         resource: dict[str, Any] = {}
         for number, data in self.fields(resource_logs):
             if number == ResourceLogs.RESOURCE_FIELD_NUMBER:
@@ -67,7 +67,7 @@ class _Reader:
             if wire_type == 2:
                 yield tag >> 3, data[start:position]
 
-    def _record(self, resource: dict[str, Any], data: memoryview) -> RawRecord | None:
+    def _record(self, resource: dict[str, Any], data: memoryview) -> DecodedLog | None:
         try:
             record = self._parse(LogRecord, data)
         except DecodeError:
@@ -81,7 +81,7 @@ class _Reader:
             attributes[pair.key] = value.string_value or value.int_value or self._value(value)
         body = record.body
         nanoseconds = record.time_unix_nano or record.observed_time_unix_nano
-        return RawRecord(resource, attributes, body.string_value or self._value(body), nanoseconds)
+        return DecodedLog(resource, attributes, body.string_value or self._value(body), nanoseconds)
 
     def _parse(self, message: type[_Message], data: memoryview) -> _Message:
         if len(data) > _PARSED_UNCOUNTED:

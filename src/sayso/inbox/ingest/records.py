@@ -1,10 +1,11 @@
 """Turn decoded log records into session events, and count those that are none."""
 
 import hashlib
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sayso import clock
 from sayso.errors import InvalidInput
@@ -13,7 +14,7 @@ from sayso.formats import dsh
 from sayso.inbox import messages
 from sayso.inbox.ingest import limits
 from sayso.log.model import DELETE, PUT, REMARK, REVOKE, ROLES, is_empty
-from sayso.log.values import MAX_ID_BYTES, check_id, check_seq
+from sayso.log.values import MAX_ID_BYTES, MAX_SEQ, check_id, check_seq
 from sayso.otlp import wire
 from sayso.ranges import Ranges
 
@@ -21,8 +22,14 @@ _DERIVED = "derived-"
 _FEEDBACK_TYPES = (PUT, DELETE, REMARK, REVOKE)
 _ONE_DAY = 86_400_000
 
+# What the gaps in a rating's share are. `whole`: no part of its prompt. `unsure`: perhaps a part.
+# `mixed`: gaps or not, the share holds seqs under which the inbox has another timeline's events.
+Prompt = Literal["whole", "unsure", "mixed"]
 
-class RawRecord(NamedTuple):
+
+class DecodedLog(NamedTuple):
+    """An OTLP log record, which may be anything."""
+
     resource: dict[str, Any]
     attributes: dict[str, Any]
     body: Any
@@ -59,6 +66,8 @@ class EventRow(NamedTuple):
     before_seq: int | None
     withheld: str | None
     data: str
+    stated_time: int | None
+    id_hash: int | None
 
 
 @dataclass(slots=True)
@@ -67,11 +76,14 @@ class Change:
 
     key: tuple[Any, ...]
     shares: Ranges = field(default_factory=Ranges)
-    values: dict[str, str | None] = field(default_factory=dict)  # empty: it is not current
+    values: dict[str, str | None] = field(default_factory=dict)  # no kind: it is not current
+    prompt: Prompt = "unsure"
 
 
 @dataclass(slots=True)
-class Record:
+class IncomingEvent:
+    """A session's event, read from a log record and ready to be stored."""
+
     header: Header
     row: EventRow
     is_stub: bool
@@ -80,14 +92,43 @@ class Record:
     change: Change | None
     revokes: bool
 
+    @property
+    def feedback_id(self) -> str | None:
+        return digest(*self.header.identity, *self.change.key) if self.change else None
+
+    def is_same_as(self, stored: Any) -> bool:
+        """Whether a row of `events` is this event, which can have other bytes each time it is sent.
+
+        No rule can change an event's type, time or message id. A sender that dates each attempt
+        anew is known by its data, except for feedback, whose stored data lacks the note.
+        """
+        if stored.type != self.row.type:
+            return False
+        if self._matches(stored.stated_time or stored.time, stored.id_hash):
+            return True
+        is_comparable = not (self.is_stub or is_stub(stored) or stored.type in _FEEDBACK_TYPES)
+        return is_comparable and stored.data == self.row.data
+
+    def was(self, mark: Any) -> bool:
+        """Whether a row of `erased_events` is of this event. A stub's does not bar the real one."""
+        return (self.is_stub or not mark.was_stub) and self._matches(mark.time, mark.id_hash)
+
+    def _matches(self, time: int, id_hash: int | None) -> bool:
+        ids = (id_hash, self.row.id_hash)
+        return time == (self.row.stated_time or self.row.time) and (None in ids or ids[0] == ids[1])
+
+
+def is_stub(stored: Any) -> bool:
+    return stored.withheld not in (None, messages.UNREADABLE)
+
 
 @dataclass
 class Batch:
-    sessions: dict[Identity, list[Record]] = field(default_factory=dict)
+    sessions: dict[Identity, list[IncomingEvent]] = field(default_factory=dict)
     rejected: Counter[str] = field(default_factory=Counter)  # by reason, in our words alone
 
 
-def read_batch(records: Iterable[RawRecord | None], sender: str) -> Batch:
+def read_batch(records: Iterable[DecodedLog | None], sender: str) -> Batch:
     """`sender` stands for the ingest key, and separates senders that have no lifecycle ids."""
     batch = Batch()
     latest = clock.now() + _ONE_DAY
@@ -142,16 +183,17 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(limits.dump_event(values).encode()).hexdigest()[:32]
 
 
-def _record(header: Header, raw: RawRecord, latest: int) -> Record:
+def _record(header: Header, raw: DecodedLog, latest: int) -> IncomingEvent:
     get = raw.attributes.get
     seq = check_seq(get(wire.SEQ), wire.SEQ)
     event_type = check_id(get(wire.TYPE), wire.TYPE)
     # A sender's wrong clock must not pin its feedback to the top of the queue.
-    time = min(max(raw.nanoseconds // 1_000_000, 0), latest)
+    stated_time = min(max(raw.nanoseconds // 1_000_000, 0), MAX_SEQ)
+    time = min(stated_time, latest)
     is_stub = get(wire.WITHHELD) is not None
     withheld = (_label(get(wire.WITHHELD)) or "withheld") if is_stub else None
     data, stored, places = ({}, "{}", None) if is_stub else _payload(raw)
-    answer_id = model = first = last = by_places = only_hides = before = change = None
+    message_id = answer_id = model = first = last = by_places = only_hides = before = change = None
     text, revokes = "", False
     if event_type in ROLES:
         if (bounds := get(wire.REPLACES)) is not None:
@@ -174,6 +216,7 @@ def _record(header: Header, raw: RawRecord, latest: int) -> Record:
         if seq >= (header.seed_length or 0):
             revokes = event_type == REVOKE
             change = None if revokes else _change(event_type, seq, data, raw.attributes, is_stub)
+            message_id = change.key[1] if change and change.key[0] == "item" else None
         if event_type == PUT and isinstance(data, dict) and isinstance(data.get("item"), dict):
             # They are kept with the current rating alone, so an edit or a withdrawal removes them.
             kept = {k: v for k, v in data["item"].items() if k not in ("note", "correction")}
@@ -192,12 +235,16 @@ def _record(header: Header, raw: RawRecord, latest: int) -> Record:
         before,
         withheld,
         stored,
+        None if time == stated_time else stated_time,
+        zlib.crc32(message_id.encode()) if type(message_id) is str else None,
     )
     cwd = get(wire.CWD)
-    return Record(header, row, is_stub, cwd if type(cwd) is str else None, text, change, revokes)
+    return IncomingEvent(
+        header, row, is_stub, cwd if type(cwd) is str else None, text, change, revokes
+    )
 
 
-def _payload(raw: RawRecord) -> tuple[Any, str, tuple[int, int] | None]:
+def _payload(raw: DecodedLog) -> tuple[Any, str, tuple[int, int] | None]:
     """The event's data, that as JSON text, and the ends of what a dsh event replaces."""
     if isinstance(content := raw.attributes.get("content"), str):
         event, _ = limits.parse_event(content)
@@ -211,12 +258,16 @@ def _payload(raw: RawRecord) -> tuple[Any, str, tuple[int, int] | None]:
 def _change(
     event_type: str, seq: int, data: Any, attributes: dict[str, Any], is_stub: bool
 ) -> Change:
-    # DeepSeek Harness names no ranges: its feedback always shares the session so far.
-    shares = _ranges(attributes.get(wire.SHARES, [0, seq]), wire.SHARES, seq)
+    shares = _shares(attributes, seq)
     is_current = event_type != DELETE and attributes.get(wire.SUPERSEDED) is not True
     if is_stub:
-        # Nothing says what it is, but the session is not complete without it.
-        return Change(("seq", seq), shares | Ranges.of([seq]) if is_current else Ranges())
+        # The session is not complete without it, and the rating that it names is out of date.
+        awaited = shares | Ranges.of([seq]) if is_current else Ranges()
+        if event_type != PUT or wire.MESSAGE_ID not in attributes:
+            return Change(("seq", seq), awaited)
+        message_id = check_id(attributes[wire.MESSAGE_ID], wire.MESSAGE_ID)
+        key = ("item", message_id, _text(attributes, wire.RATER))
+        return Change(key, awaited, {"message_id": message_id})
     item = data.get("item") if event_type == PUT and isinstance(data, dict) else data
     if event_type == REMARK and item is None:
         item = {}
@@ -234,13 +285,22 @@ def _change(
     if not is_current:
         return Change(key)
     values |= {name: _text(item, name) for name in ("rating", "note", "correction")}
-    return Change(key, shares, values | {"kind": "rating", "message_id": message_id})
+    prompt: Prompt = "whole" if attributes.get(wire.WHOLE_PROMPT) is True else "unsure"
+    return Change(key, shares, values | {"kind": "rating", "message_id": message_id}, prompt)
 
 
-def _ranges(bounds: Any, what: str, seq: int) -> Ranges:
+def _shares(attributes: dict[str, Any], seq: int) -> Ranges:
+    if (text := attributes.get(wire.ALL_SHARES)) is not None:
+        bounds = limits.parse_event(text)[0] if isinstance(text, str) else None
+        return _ranges(bounds, wire.ALL_SHARES, seq, most=limits.MAX_PIECES)
+    # DeepSeek Harness names no ranges: its feedback always shares the session so far.
+    return _ranges(attributes.get(wire.SHARES, [0, seq]), wire.SHARES, seq)
+
+
+def _ranges(bounds: Any, what: str, seq: int, most: int = limits.MAX_RANGES) -> Ranges:
     """Ranges that end no later than their event, which cannot know what follows it."""
-    if not isinstance(bounds, list) or len(bounds) % 2 or len(bounds) > 2 * limits.MAX_RANGES:
-        raise InvalidInput(f"{what} must be at most {limits.MAX_RANGES} pairs of seqs")
+    if not isinstance(bounds, list) or len(bounds) % 2 or len(bounds) > 2 * most:
+        raise InvalidInput(f"{what} must be at most {most} pairs of seqs")
     for first, last in zip(bounds[::2], bounds[1::2], strict=True):
         if check_seq(last, what) < check_seq(first, what) or last > seq:
             raise InvalidInput(f"{what} must hold ranges that end by their own event")

@@ -1,7 +1,7 @@
 """Commit a batch. Any order and any repetition of the same records gives the same rows."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -9,9 +9,10 @@ from sqlalchemy.exc import DBAPIError
 
 from sayso import clock
 from sayso.inbox import derived, erasure
-from sayso.inbox.holdings import Holdings, below
+from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest import fold, limits
-from sayso.inbox.ingest.records import Batch, EventRow, Identity, Record
+from sayso.inbox.ingest.admission import Arrival, admit
+from sayso.inbox.ingest.records import Batch, EventRow, Identity
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
@@ -34,15 +35,7 @@ _NOTHING_YET = {"received": "[]", "stubs": "[]", "erased_below": 0, "received_at
 class Outcome:
     stored: int = 0
     revoked: bool = False
-
-
-@dataclass
-class _Arrival:
-    """One locked session, and those of its records that are new."""
-
-    row: Any
-    holdings: Holdings
-    records: list[Record] = field(default_factory=list)
+    dropped_text: bool = False  # an edit or a withdrawal did
 
 
 def store(database: Database, batch: Batch) -> Outcome:
@@ -56,77 +49,61 @@ def store(database: Database, batch: Batch) -> Outcome:
             connection.execute(add_sessions, [one._asdict() | _NOTHING_YET for one in group])
             arrivals = list(_arrivals(connection, batch, group))
             if arrivals:
-                _write(connection, arrivals)
-        outcome.stored += sum(len(arrival.records) for arrival in arrivals)
+                outcome.dropped_text |= _write(connection, arrivals)
+        outcome.stored += sum(len(arrival.events) for arrival in arrivals)
     outcome.revoked = any(r.revokes for records in batch.sessions.values() for r in records)
     return outcome
 
 
-def _arrivals(connection: Connection, batch: Batch, group: list[Identity]) -> Iterator[_Arrival]:
+def _arrivals(connection: Connection, batch: Batch, group: list[Identity]) -> Iterator[Arrival]:
     rows = connection.execute(_LOCK, {"lifecycles": [one.lifecycle_id for one in group]}).all()
     locked = {Identity(row.lifecycle_id, row.session_id, row.format_version): row for row in rows}
     for identity in group:
-        row, records = locked[identity], batch.sessions[identity]
-        revocation = max((record.row.seq for record in records if record.revokes), default=-1)
-        if revocation >= row.erased_below and revocation != row.revoked_at:
-            row = erasure.erase_below(connection, row, revocation, revoked=True)
-        holdings = Holdings.of(row)
-        fresh = _fresh(records, holdings, row.erased_below)
-        seqs = Ranges.of(record.row.seq for record in fresh)
-        if len((holdings.received | seqs).flat()) > 2 * limits.MAX_PIECES:
+        arrival = admit(connection, locked[identity], batch.sessions[identity], batch.rejected)
+        holdings, fresh = arrival.holdings, arrival.events
+        seqs = Ranges.of(event.row.seq for event in fresh)
+        received = holdings.received | seqs
+        if len(received.flat()) > 2 * limits.MAX_PIECES:
             batch.rejected[f"the session is in more than {limits.MAX_PIECES} pieces"] += len(fresh)
         elif fresh:
-            _drop_stubs(connection, row.position, holdings, seqs & holdings.stubs)
-            stubs = Ranges.of(record.row.seq for record in fresh if record.is_stub)
-            holdings.stubs = (holdings.stubs - seqs) | stubs
-            holdings.received |= seqs
-            yield _Arrival(row, holdings, fresh)
+            if holdings.stubs:
+                _drop_stubs(connection, arrival.row.position, holdings, seqs & holdings.stubs)
+            if stubs := [event.row.seq for event in fresh if event.is_stub]:
+                holdings.stubs |= Ranges.of(stubs)
+            holdings.received = received
+            yield arrival
 
 
 def _drop_stubs(connection: Connection, session: int, holdings: Holdings, seqs: Ranges) -> None:
-    for first, last in seqs:
-        for table in (events, feedback):
+    # A stub that named its rating shares that rating's row, with the reviewer's comment in it.
+    for table, *more in ((events,), (feedback, feedback.c.message_id.is_(None))):
+        for first, last in seqs:
             replaced = (table.c.session == session) & table.c.seq.between(first, last)
-            connection.execute(table.delete().where(replaced))
+            connection.execute(table.delete().where(replaced, *more))
+    holdings.stubs -= seqs
     if seqs and holdings.shared:
         holdings.shared = derived.shared_ranges(connection, session)
 
 
-def _fresh(records: list[Record], holdings: Holdings, erased_below: int) -> list[Record]:
-    """In seq order. The first copy wins, except that a real record replaces a stub."""
-    by_seq: dict[int, Record] = {}
-    for record in records:
-        earlier = by_seq.get(record.row.seq)
-        if earlier is None or (earlier.is_stub and not record.is_stub):
-            by_seq[record.row.seq] = record
-    span = Ranges([(min(by_seq), max(by_seq))])
-    wanted = span - below(erased_below) - holdings.received
-    if wanted == span:
-        return [by_seq[seq] for seq in sorted(by_seq)]
-    return [
-        record
-        for seq, record in sorted(by_seq.items())
-        if seq in wanted or (seq in holdings.stubs and not record.is_stub)
-    ]
-
-
-def _write(connection: Connection, arrivals: list[_Arrival]) -> None:
-    _insert_events(connection, ((a.row.position, *r.row) for a in arrivals for r in a.records))
+def _write(connection: Connection, arrivals: list[Arrival]) -> bool:
+    """Returns whether an edit or a withdrawal deleted text."""
+    _insert_events(connection, ((a.row.position, *e.row) for a in arrivals for e in a.events))
     indexer = Indexer(connection)
     for arrival in arrivals:
-        indexer.add((record.text for record in arrival.records), arrival.row.position)
-    fold.fold(connection, indexer, {a.row.position: (a.holdings, a.records) for a in arrivals})
+        indexer.add((event.text for event in arrival.events), arrival.row.position)
+    dropped_text = fold.fold(connection, indexer, arrivals)
     indexer.flush()
     connection.execute(_SAVE, [_session_values(arrival) for arrival in arrivals])
+    return dropped_text
 
 
-def _session_values(arrival: _Arrival) -> dict[str, Any]:
+def _session_values(arrival: Arrival) -> dict[str, Any]:
     """The record with the highest seq describes the session, whenever it came."""
-    row, newest = arrival.row, arrival.records[-1]
+    row, newest = arrival.row, arrival.events[-1]
     header = newest.header if newest.row.seq == arrival.holdings.last else row
     values = {name: getattr(header, name) for name in erasure.HEADER_COLUMNS}
     values |= {"cwd": row.cwd, "cwd_seq": row.cwd_seq}
-    located = next((r for r in reversed(arrival.records) if r.cwd is not None), None)
+    located = next((r for r in reversed(arrival.events) if r.cwd is not None), None)
     if located and located.row.seq >= (row.cwd_seq or 0):
         values |= {"cwd": limits.dump_event(located.cwd), "cwd_seq": located.row.seq}
     return (

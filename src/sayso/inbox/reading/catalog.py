@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from sayso.errors import InvalidInput, SessionNotFound
-from sayso.inbox.holdings import Holdings
+from sayso.inbox.holdings import Holdings, erased_seqs
 from sayso.inbox.model import Feedback, ReceivedSession
 from sayso.inbox.schema import feedback, sessions
 from sayso.log.values import check_id, from_json
@@ -107,7 +107,7 @@ def session_of(row: Any) -> ReceivedSession:
         app_version=row.app_version,
         cwd=row.cwd and from_json(row.cwd),
         received_at=row.received_at,
-        erased_below=row.erased_below,
+        erased_below=next((last + 1 for first, last in erased_seqs(row) if first == 0), 0),
         erased=is_erased(row),
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, func
 
 from sayso.errors import InvalidInput
-from sayso.inbox.holdings import Holdings, below
+from sayso.inbox.holdings import Holdings, below, erased_seqs
 from sayso.inbox.model import Conversation, Gap, ReceivedMessage
 from sayso.inbox.reading import catalog, placement, queue, stored
 from sayso.inbox.schema import feedback
@@ -72,7 +72,7 @@ def window(
 
 def _gaps(row: Any, covered: tuple[int, int], shown: list[ReceivedMessage]) -> Iterator[Gap]:
     holdings = Holdings.of(row)
-    erased = below(row.erased_below)
+    erased = erased_seqs(row)
     known = Ranges([covered]) & (below(holdings.last + 1) | erased)
     missing = holdings.missing - erased
     yield from (Gap(*span, "erased") for span in known & erased)

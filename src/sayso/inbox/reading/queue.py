@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select, tuple_
+from sqlalchemy import ColumnElement, Connection, case, exists, false, select, tuple_
 
 from sayso.errors import InvalidInput
 from sayso.feedback.items import RATINGS
@@ -14,7 +14,8 @@ from sayso.inbox import search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.model import STATES, Feedback, Filters, QueuePage
 from sayso.inbox.reading import catalog, stored
-from sayso.inbox.schema import feedback, sessions
+from sayso.inbox.schema import events, feedback, sessions
+from sayso.log.model import PUT
 from sayso.log.values import check_choice, from_json
 from sayso.ranges import Ranges
 from sayso.storage.database import Database
@@ -30,10 +31,24 @@ _AS_STORED = tuple(set(Feedback.__dataclass_fields__) - {*_TYPED, "shares", "com
 
 Conditions = list[ColumnElement[bool]]
 is_current = feedback.c.kind.is_not(None)
+# A stub that names no rating, as the first release sent it, may be the edit of any earlier one.
+_stub = feedback.alias("stub")
+_has_nameless_edit = exists().where(
+    _stub.c.session == feedback.c.session,
+    _stub.c.message_id.is_(None),
+    _stub.c.seq > feedback.c.seq,
+    events.c.session == _stub.c.session,
+    events.c.seq == _stub.c.seq,
+    events.c.type == PUT,
+    events.c.withheld.is_not(None),
+)
+_may_be_edited = (sessions.c.stubs != "[]") & feedback.c.rating.is_not(None)
 _ROWS = select(
     feedback,
+    case((_may_be_edited, _has_nameless_edit), else_=false()).label("maybe_replaced"),
     *sessions.c["lifecycle_id", "session_id", "format_version"],
-    *sessions.c["received", "stubs", "shared", "erased_below"],
+    *sessions.c["received", "stubs", "shared", "erased_asides"],
+    *sessions.c["revocation_received_at", "lost_through"],
 ).join_from(feedback, sessions, feedback.c.session == sessions.c.position)
 _place = tuple_(feedback.c.time, feedback.c.id)
 
@@ -129,13 +144,13 @@ def feedback_of(row: Any) -> Feedback:
         **{name: values[name] for name in _AS_STORED},
         **{name: values[name] and from_json(values[name]) for name in _TYPED},
         shares=tuple(Ranges.loads(row.shares)),
-        complete=_is_complete(row.received, row.stubs, row.shared),
+        complete=_is_complete(row.received, row.stubs, row.shared, row.erased_asides),
     )
 
 
 @lru_cache(maxsize=32)  # each of a session's many ratings asks the same
-def _is_complete(received: str, stubs: str, shared: str | None) -> bool:
-    return Holdings.loads(received, stubs, shared).complete
+def _is_complete(received: str, stubs: str, shared: str | None, erased_asides: str) -> bool:
+    return Holdings.loads(received, stubs, shared, erased_asides).complete
 
 
 def _cursor(row: Any) -> str:
