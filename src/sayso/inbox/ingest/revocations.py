@@ -111,7 +111,9 @@ def _apply_one(connection: Connection, row: Any, event: IncomingEvent) -> Any:
     if not _is_in_force(row, seq, time, is_taken):
         return row
     received = Holdings.of(row).received
-    revocation = Revocation(seq, time, 0, restored=is_taken or seq < row.erased_below)
+    revocation = Revocation(
+        seq, time, 0, restored=is_taken or seq < row.erased_below or seq == row.revoked_at
+    )
     if held and held.time >= time:
         lost = received  # what it displaces came first, so times tell nothing here
     else:
