@@ -1,7 +1,6 @@
 """Send a batch over OTLP/HTTP, and say truthfully what became of it."""
 
 import encodings.idna  # noqa: F401  # else the first connection imports it, racing with a fork
-import gzip
 import json
 import logging
 import ssl
@@ -17,6 +16,7 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 
 from sayso import clock
+from sayso.destinations.compression import compress
 from sayso.destinations.outcomes import (
     Accepted,
     Cause,
@@ -78,7 +78,7 @@ class HttpTransport:
     def send(self, parcels: Sequence[Parcel]) -> Outcome:
         if self._client is None:
             return self._unusable
-        body = gzip.compress(encode_request(self._resource, parcels), 1, mtime=0)
+        body = compress(encode_request(self._resource, parcels))
         sending = _sending.set(True)
         try:
             with _untraced(), self._client.stream("POST", self._url, content=body) as response:
