@@ -18,7 +18,9 @@ from sayso.errors import StorageError
 from sayso.outbound.records import RecordBuilder
 from sayso.storage.database import Database
 
+_USUAL_WORKERS = 2  # one builds a request while the other waits for its answer
 _MAX_WORKERS = 4  # so that a request that hangs holds up only its own sessions
+_SLOW_SECONDS = 0.5
 _POLL_SECONDS = 1.0  # for retries, and for other processes' grants
 _IDLE_POLL_SECONDS = 5.0  # in a process that has had nothing to deliver so far
 _GATHER_SECONDS = 0.02  # lets a burst of feedback share one request
@@ -62,6 +64,7 @@ class Courier:
         self._transport = None
         self._workers: set[threading.Thread] = set()
         self._leases: set[Lease] = set()
+        self._slow: set[Lease] = set()
         self._hinted = False
         self._flushers = 0
         self._shipments = 0
@@ -162,7 +165,8 @@ class Courier:
             self._hinted = True
             self._work.notify()
             all_busy = len(self._workers) <= len(self._leases)
-            if all_busy and len(self._workers) < _MAX_WORKERS and self._may_send():
+            most = min(_USUAL_WORKERS + len(self._slow), _MAX_WORKERS)
+            if all_busy and len(self._workers) < most and self._may_send():
                 self._add_worker()
             return bool(self._workers)
 
@@ -239,9 +243,14 @@ class Courier:
             logger.warning("Delivery will be tried again: %s", reason)
 
     def _keep(self, lease: Lease, finished: threading.Event) -> None:
+        if finished.wait(_SLOW_SECONDS):
+            return
+        self._slow.add(lease)
+        self._call_worker()
         while not finished.wait(RENEW_SECONDS):
             with suppress(StorageError), self._database.write() as connection:
                 lease.renew(connection)
+        self._slow.discard(lease)
 
     def _send(self, request: Request) -> Outcome:
         with self._connecting:
