@@ -5,9 +5,9 @@ import sys
 
 from sqlalchemy import Connection
 
-from sayso.consent import grants
+from sayso.consent import grants, terms
+from sayso.consent.acts import Acts
 from sayso.feedback.calls import Feedback
-from sayso.feedback.consent import Consent
 from sayso.inbox import erasure
 from sayso.session.collection import Sessions
 
@@ -18,8 +18,8 @@ def lose_writes():
 
 
 def share_too_much():
-    context = grants.context
-    grants.context = lambda log, _share, *rest: context(log, "session", *rest)
+    scope = terms.scope
+    terms.scope = lambda _share, conversation: scope("session", conversation)
 
 
 def send_cancelled_grants():
@@ -27,7 +27,7 @@ def send_cancelled_grants():
 
 
 def hide_withdrawals():
-    Consent._withdraw = lambda *args: None
+    Acts.withdraw = lambda *args: None
 
 
 def send_private_notes():

@@ -8,6 +8,7 @@ from sayso.version import VERSION
 if TYPE_CHECKING:
     from sayso.aio import AsyncSayso, AsyncSession
     from sayso.app import Sayso
+    from sayso.consent.policy import SessionPolicy
     from sayso.delivery.status import SharingStatus
     from sayso.errors import (
         Closed,
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
         SaysoError,
         SessionExists,
         SessionNotFound,
+        ShareNotAllowed,
         StorageError,
         TargetNotFound,
         VersionConflict,
@@ -53,6 +55,8 @@ __all__ = [
     "Session",
     "SessionExists",
     "SessionNotFound",
+    "SessionPolicy",
+    "ShareNotAllowed",
     "SharingStatus",
     "StorageError",
     "TargetNotFound",
@@ -63,6 +67,7 @@ __all__ = [
 _MODULES = {
     "aio": ("AsyncSayso", "AsyncSession"),
     "app": ("Sayso",),
+    "consent.policy": ("SessionPolicy",),
     "errors": (
         "Closed",
         "InvalidInput",
@@ -72,6 +77,7 @@ _MODULES = {
         "SaysoError",
         "SessionExists",
         "SessionNotFound",
+        "ShareNotAllowed",
         "StorageError",
         "TargetNotFound",
         "VersionConflict",

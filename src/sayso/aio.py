@@ -76,6 +76,7 @@ class AsyncSharing:
 
     preview = _converted(Sharing.preview, _with_totals)
     describe = _threaded(Sharing.describe)
+    policy = _threaded(Sharing.policy)
     status = _threaded(Sharing.status)
     revoke = _threaded(Sharing.revoke)
 
@@ -95,6 +96,8 @@ class AsyncSession(SessionFields):
     sync = _threaded(Session.sync)
     to_openai = _threaded(Session.to_openai)
     clear = _threaded(Session.clear)
+    delete_message = _threaded(Session.delete_message)
+    update = _threaded(Session.update)
     events = _threaded(Session.events)
     messages = _threaded(Session.messages)
     fork = _converted(Session.fork, _session)

@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy import URL
 
 from sayso import runtime
+from sayso.consent.destination import destination_of
+from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
+from sayso.consent.upgrade import catch_up
 from sayso.delivery.courier import Courier
 from sayso.delivery.queue import Queue
 from sayso.delivery.status import SharingStatus, read_status
@@ -20,7 +23,7 @@ from sayso.otlp import wire
 from sayso.outbound.records import RecordBuilder
 from sayso.redaction import Redactor, Rule, load_rules
 from sayso.session.collection import Sessions
-from sayso.settings import Mode, Settings, Share, destination_of
+from sayso.settings import Mode, Settings, Share
 from sayso.storage.database import Database
 from sayso.storage.gate import Gate
 from sayso.storage.schema import HOST
@@ -70,17 +73,20 @@ class Sayso:
             shutdown_timeout=shutdown_timeout,
         )
         redactor = Redactor(load_rules(settings.redact))
+        self._database = Database(settings.database, HOST)
+        secret = self._database.meta["secret"]
         policy = Policy(
             settings.mode,
-            destination_of(settings.endpoint) if settings.endpoint else destination,
+            destination_of(settings.endpoint, secret) if settings.endpoint else destination,
             settings.share,
             redactor.names,
             grant_ttl_ms=int(settings.grant_ttl * 1000),
         )
         self._shutdown_timeout = settings.shutdown_timeout
         self._has_exporter = exporter is not None
-        self._database = Database(settings.database, HOST)
-        builder = RecordBuilder(redactor, self._database.meta["secret"])
+        digester = Digester(secret)
+        catch_up(self._database, digester, policy)
+        builder = RecordBuilder(redactor, secret)
         courier = None
         if policy.live_destination is not None:
             courier = Courier(
@@ -90,7 +96,9 @@ class Sayso:
                 partial(_transport, settings, exporter, self._database.meta["id"]),
                 background=background,
             )
-        self._host = Host(Gate(self._database), policy, builder, courier, settings.max_note_bytes)
+        self._host = Host(
+            Gate(self._database), policy, builder, digester, courier, settings.max_note_bytes
+        )
         self._closing = threading.RLock()
         self.sessions = Sessions(self._host)
         if courier is not None:

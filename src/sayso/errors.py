@@ -63,6 +63,12 @@ class NoteTooLarge(SaysoError):
         return f"The text takes {self.actual_bytes} bytes; the limit is {self.max_bytes}."
 
 
+class ShareNotAllowed(SaysoError):
+    """`share` is wider than the session's `max_share`."""
+
+    code = "share-not-allowed"
+
+
 class InvalidInput(SaysoError):
     """An argument has the wrong shape or is over a limit."""
 

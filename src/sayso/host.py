@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
 from sayso.delivery.courier import Courier
 from sayso.log.catalog import Header
@@ -27,6 +28,7 @@ class Host:
     gate: Gate
     policy: Policy
     builder: RecordBuilder
+    digester: Digester
     courier: Courier | None
     max_note_bytes: int
     subscribers: dict[object, Callable[[FeedbackEvent], object]] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
-from urllib.parse import unquote, urlsplit, urlunsplit
+from urllib.parse import unquote, urlsplit
 
 import platformdirs
 from pydantic import Field, ValidationError, field_validator
@@ -20,11 +20,19 @@ SHARE_LEVELS: tuple[Share, ...] = get_args(Share)  # narrowest first
 _TEN_YEARS = 10 * 365 * 86400
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _HEADER_VALUE = re.compile(r"([!-~]+([ \t]+[!-~]+)*)?")
-_CREDENTIAL_PARAMETER = re.compile(r"key|token|secret|passw|auth|sig|credential", re.IGNORECASE)
 
 
 def data_folder() -> Path:
     return platformdirs.user_data_path("sayso", appauthor=False)
+
+
+def is_endpoint_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(is_usable) and url.isprintable() and " " not in url
 
 
 class EnvironmentSettings(BaseSettings):
@@ -77,12 +85,7 @@ class Settings(EnvironmentSettings):
     def _full_url(cls, value: str | None) -> str | None:
         if value is None or not (url := value.strip()):
             return None
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable or not url.isprintable() or " " in url:
+        if not is_endpoint_url(url):
             raise ValueError("give the full OTLP logs URL, such as http://127.0.0.1:4318/v1/logs")
         return url
 
@@ -128,18 +131,3 @@ class Settings(EnvironmentSettings):
         if names := [name.strip() for name in value.split(",") if name.strip()]:
             return names
         raise ValueError("name at least one rule set, or 'none' to send text as it is")
-
-
-def destination_of(endpoint: str) -> str:
-    """The endpoint without its credentials, so that changing a key keeps the waiting grants.
-
-    Other query parameters stay, since they may choose a tenant.
-    """
-    parts = urlsplit(endpoint)
-    query = "&".join(
-        parameter
-        for parameter in parts.query.split("&")
-        if not _CREDENTIAL_PARAMETER.search(parameter.partition("=")[0])
-    )
-    host = parts.netloc.rpartition("@")[2].lower()
-    return urlunsplit((parts.scheme, host, parts.path, query, ""))

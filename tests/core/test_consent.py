@@ -47,7 +47,7 @@ def test_later_events_wait_for_the_next_feedback(session, sent):
     session.feedback.record("slow")
     exchange(session)
     assert sent() == [6, 7, 8]
-    session.feedback.delete(reply.id, if_version=item.version)
+    session.feedback.delete(reply.id, if_version=item.version, share="session")
     assert sent() == [9, 10, 11]
 
 
@@ -155,7 +155,7 @@ def test_text_that_was_edited_away_or_withdrawn_stays_home(session, sent, receiv
     item = session.feedback.put(first.id, "negative", note="rash note", correction="rash fix")
     session.feedback.put(first.id, "negative", note="calm note", if_version=item.version)
     item = session.feedback.put(second.id, "negative", note="rash again")
-    session.feedback.delete(second.id, if_version=item.version)
+    session.feedback.delete(second.id, if_version=item.version, share="session")
     assert sent() == list(range(8))
     assert b"calm note" in receiver.raw
     assert b"rash" not in receiver.raw

@@ -34,7 +34,7 @@ def test_the_preview_is_what_arrives_and_writes_nothing(database, sayso, receive
     assert (rows(database), receiver.requests) == (before, [])
     session.feedback.put(reply.id, "negative", share=share, through_seq=preview.through_seq)
     sayso.flush(10)
-    expected = {"turn": [3, 4], "session": range(6)}.get(share, [])
+    expected = {"turn": [3, 4], "session": [0, 1, 3, 4, 5]}.get(share, [])
     assert shown == as_tuples(record for record in receiver.records if record.seq in expected)
     assert len(shown) == len(expected)
 

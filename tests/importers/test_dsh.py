@@ -40,26 +40,30 @@ def test_a_fork_does_not_share_what_its_imported_parent_revoked(store, sayso, re
     assert "revoked words" not in arrived
 
 
-def fork(name, parent):
-    return dsh(*TURN, SEED_END, dsh_said("assistant", name), id=name, parentSession=parent)
-
-
-FAMILY = {"ds": dsh(*TURN), "child": fork("child", "ds"), "grandchild": fork("grandchild", "child")}
+def fork(name, parent, turn=TURN):
+    return dsh(*turn, SEED_END, dsh_said("assistant", name), id=name, parentSession=parent)
 
 
 def test_a_revocation_names_shared_forks_in_whatever_order_they_were_imported(store, sayso):
-    for order in permutations(FAMILY):
-        sessions = {name: store(FAMILY[name], name).session for name in order}
-        sessions["grandchild"].feedback.put("A", "positive")
+    for number, order in enumerate(permutations(["ds", "child", "grandchild"])):
+        # New words each time, since what was revoked is known again in a later import.
+        turn = [dsh_said("user", f"Q{number}"), dsh_said("assistant", f"A{number}")]
+        family = {
+            "ds": dsh(*turn),
+            "child": fork("child", "ds", turn),
+            "grandchild": fork("grandchild", "child", turn),
+        }
+        sessions = {name: store(family[name], name).session for name in order}
+        sessions["grandchild"].feedback.put(f"A{number}", "positive")
         assert sessions["ds"].sharing.revoke().shared_forks == ("grandchild",), order
         for name in order:
             sayso.sessions.delete(name)
 
 
 def test_a_revocation_reaches_a_later_fork_once_the_one_between_is_imported(store, sayso, receiver):
-    store(FAMILY["ds"], "ds").session.sharing.revoke()
-    grandchild = store(FAMILY["grandchild"], "grandchild").session
-    store(FAMILY["child"], "child")
+    store(dsh(*TURN), "ds").session.sharing.revoke()
+    grandchild = store(fork("grandchild", "child"), "grandchild").session
+    store(fork("child", "ds"), "child")
     grandchild.feedback.put("grandchild", "positive")
     assert sayso.flush()
     assert [r.data["id"] for r in receiver.records if "parts" in r.data] == ["grandchild"]

@@ -7,10 +7,11 @@ import json
 from functools import cache
 from itertools import takewhile
 
-from sqlalchemy import Connection, bindparam, exists, select
+from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from sayso import clock
+from sayso.consent.levels import is_narrower
 from sayso.consent.policy import Policy
 from sayso.log.catalog import Header
 from sayso.log.model import PUT
@@ -19,7 +20,7 @@ from sayso.ranges import Ranges
 from sayso.settings import Share
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema.delivery import deliveries, grants
-from sayso.storage.schema.log import events, sessions
+from sayso.storage.schema.log import events
 
 _ADD_DELIVERY = Prepared(
     postgresql.insert(deliveries).on_conflict_do_nothing(),
@@ -37,6 +38,19 @@ _is_retraction = grants.c.expires_at.is_(None)
 _CANCEL_ALL = grants.delete().where(_its_grants)
 _CANCEL_FOR_ITEM = _CANCEL_ALL.where(grants.c.item_key == bindparam("item"), ~_is_retraction)
 _OPEN = select(*grants.c["destination", "ranges", "event_seq", "expires_at"]).where(_its_grants)
+_UNSENT = (
+    select(*grants.c["id", "event_seq", "ranges"], events.c.share)
+    .join(
+        events,
+        (events.c.lifecycle_id == grants.c.lifecycle_id) & (events.c.seq == grants.c.event_seq),
+    )
+    .where(_its_grants, ~_is_retraction)
+)
+_this_grant = grants.c.id == bindparam("grant")
+_NARROW = grants.update().where(_this_grant)
+_RESTATE = events.update().where(
+    events.c.lifecycle_id == bindparam("lifecycle"), events.c.seq == bindparam("at")
+)
 _ITEM_HISTORY = (
     select(events.c.seq, events.c.type)
     .where(
@@ -48,34 +62,16 @@ _ITEM_HISTORY = (
 )
 
 
-def context(
-    log: Log, share: Share, turn: tuple[int, int] | None, through_seq: int | None
-) -> Ranges:
-    """The earlier events that feedback given now would share.
-
-    `turn` is the rated exchange. Without one, the feedback is about the latest turn.
-    """
-    last = log.next_seq - 1 if through_seq is None else min(through_seq, log.next_seq - 1)
-    first: int | None = None
-    if share == "session":
-        first = 0
-    elif share == "turn" and turn:
-        first, last = turn[0], min(turn[1], last)
-    elif share == "turn":
-        first = log.turn_at(last)
-    if first is None:
-        return Ranges()
-    seqs = Ranges([(max(first, log.share_from), last)])
-    return seqs - Ranges.of(log.other_turns(first, last)) if share == "turn" else seqs
-
-
 def grant(
-    log: Log, header: Header, policy: Policy, event_seq: int, ranges: Ranges, item_key: str | None
+    log: Log,
+    header: Header,
+    policy: Policy,
+    destination: str,
+    event_seq: int,
+    ranges: Ranges,
+    item_key: str | None,
 ) -> None:
-    """Authorise `ranges` for the live destination, if there is one."""
-    destination = policy.live_destination
-    if destination is None:
-        return
+    """Authorise `ranges`, under this process's rules and for its `grant_ttl`."""
     delivery = {
         "lifecycle_id": header.lifecycle_id,
         "destination": destination,
@@ -94,6 +90,32 @@ def grant(
 def cancel_for_item(log: Log, item_key: str) -> None:
     _lock_deliveries(log)
     log.connection.execute(_CANCEL_FOR_ITEM, {"lifecycle": log.lifecycle_id, "item": item_key})
+
+
+def cancel_wider(log: Log, max_share: Share) -> None:
+    """Retractions stand, whatever the level."""
+    _lock_deliveries(log)
+    rows = log.connection.execute(_UNSENT, {"lifecycle": log.lifecycle_id}).all()
+    if wider := [{"grant": row.id} for row in rows if is_narrower(max_share, row.share)]:
+        log.connection.execute(grants.delete().where(_this_grant), wider)
+
+
+def exclude(log: Log, seqs: Ranges, *, only: int | None = None) -> None:
+    """Take `seqs` out of the unsent grants, or of one event's, and out of their `shares`."""
+    _lock_deliveries(log)
+    key = {"lifecycle": log.lifecycle_id}
+    for row in log.connection.execute(_UNSENT, key).all():
+        ranges = Ranges.loads(row.ranges)
+        rest = ranges - (seqs - Ranges.of([row.event_seq]))
+        if rest != ranges and only in (None, row.event_seq):
+            log.connection.execute(_NARROW, {"grant": row.id, "ranges": rest.dumps()})
+            log.connection.execute(_RESTATE, {**key, "at": row.event_seq, "shares": rest.dumps()})
+
+
+def unsent_events(log: Log) -> set[int]:
+    """The seqs of the feedback whose grants are open, retractions aside."""
+    rows = log.connection.execute(_UNSENT, {"lifecycle": log.lifecycle_id})
+    return {row.event_seq for row in rows}
 
 
 def retract_item(log: Log, item_key: str, deletion_seq: int) -> set[str]:
@@ -142,25 +164,6 @@ def drop_idle_deliveries(connection: Connection, lifecycle_id: str) -> None:
             deliveries.c.lifecycle_id == lifecycle_id, deliveries.c.destination.not_in(waiting)
         )
     )
-
-
-def shared_forks(log: Log) -> list[str]:
-    """Ids of the session's descendants that shared inherited history on their own."""
-    family = (
-        select(sessions.c.lifecycle_id)
-        .where(sessions.c.ancestor == log.lifecycle_id)
-        .cte("family", recursive=True)
-    )
-    family = family.union_all(
-        select(sessions.c.lifecycle_id).where(sessions.c.ancestor == family.c.lifecycle_id)
-    )
-    shared = (
-        select(sessions.c.id)
-        .join(family, family.c.lifecycle_id == sessions.c.lifecycle_id)
-        .where(exists().where(deliveries.c.lifecycle_id == sessions.c.lifecycle_id))
-        .order_by(sessions.c.position)
-    )
-    return list(log.connection.scalars(shared))
 
 
 def _lock_deliveries(log: Log) -> dict[str, Ranges]:

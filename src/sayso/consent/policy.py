@@ -1,19 +1,17 @@
-"""What this process may share, and the plain words for it."""
+"""What this process may share, and how a session narrows that."""
 
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
+from sayso.consent.levels import is_narrower, narrowest, remark_level
+from sayso.consent.sentences import sentence
+from sayso.errors import ShareNotAllowed
 from sayso.settings import Mode, Share
-
-_WHAT_GOES: dict[Share, str] = {
-    "feedback": "Only this feedback will be sent to {}, without the conversation.",
-    "turn": "This feedback and this exchange will be sent to {}.",
-    "session": "This feedback and the whole conversation so far will be sent to {}.",
-}
 
 
 @dataclass(frozen=True)
 class Policy:
+    """The settings of one process."""
+
     mode: Mode
     destination: str | None  # the configured one, even when sharing is disabled
     share: Share
@@ -22,17 +20,44 @@ class Policy:
 
     @property
     def live_destination(self) -> str | None:
-        """Where new feedback goes, if anywhere."""
+        """Where this process delivers, if anywhere."""
         return self.destination if self.mode == "FEEDBACK_ONLY" else None
 
-    def describe(self, share: Share, share_from: int = 0) -> str:
-        if share == "none":
-            return "This rating stays private. Nothing will be sent."
-        destination = self.live_destination
-        if destination is None:
-            return "Sharing is off, so this feedback is saved here and not sent."
-        host = urlsplit(destination).netloc if "://" in destination else destination
-        sentence = _WHAT_GOES[share].format(host)
-        if share_from and share != "feedback":
-            return f"{sentence} What was revoked or cleared is left out."
-        return sentence
+    def describe(self, share: Share) -> str:
+        """What a rating sends, where no session is known yet."""
+        return sentence(share, self.live_destination)
+
+
+@dataclass(frozen=True)
+class SessionPolicy:
+    """What a session allows, in every process. Without a `destination`, it takes the process's."""
+
+    max_share: Share = "session"
+    destination: str | None = None
+
+    def within(self, other: "SessionPolicy") -> "SessionPolicy":
+        """This policy, with whatever restriction the other adds."""
+        max_share = narrowest(self.max_share, other.max_share)
+        return SessionPolicy(max_share, self.destination or other.destination)
+
+    def recipient(self, process: Policy) -> str | None:
+        """Where new feedback goes, if anywhere."""
+        if process.mode == "DISABLED" or self.max_share == "none":
+            return None
+        return self.destination or process.destination
+
+    def rating_level(self, asked: Share | None, usual: Share) -> Share:
+        """What was asked for must be allowed. The usual level is lowered to fit."""
+        if asked is not None and is_narrower(self.max_share, asked):
+            raise ShareNotAllowed(f"This session may share no more than '{self.max_share}'.")
+        return asked or narrowest(usual, self.max_share)
+
+    def remark_level(self, asked: Share | None, usual: Share) -> Share:
+        """`none` only where the session may share nothing at all."""
+        return narrowest(remark_level(self.rating_level(asked, usual)), self.max_share)
+
+    def withdrawal_level(self, asked: Share | None, rated_at: Share) -> Share:
+        """The deletion goes alone unless more is asked for, and never wider than its rating."""
+        if asked in (None, "none", "feedback"):
+            return "feedback"
+        return narrowest(self.rating_level(asked, rated_at), rated_at)

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from sayso import clock
+from sayso.consent.acts import Acts
+from sayso.consent.levels import is_narrower
+from sayso.consent.terms import Drafter, Terms
 from sayso.errors import NoteBlank, NoteTooLarge, TargetNotFound, VersionConflict
 from sayso.feedback import items
-from sayso.feedback.consent import Consent
 from sayso.feedback.items import CATEGORIES, RATINGS, Category, FeedbackItem, Rating
 from sayso.host import Host
 from sayso.log.catalog import Header
@@ -48,6 +50,7 @@ class Feedback:
 
         `if_version` is the version that you last saw, or None to create. With `share` omitted, an
         edit keeps its level and a new rating takes the setting. An unchanged value does nothing.
+        Raises `ShareNotAllowed` if `share` is above the session's `max_share`.
         """
         if note is not None:
             _check_text(note, "The note", self._host.max_note_bytes)
@@ -63,11 +66,14 @@ class Feedback:
         key = items.key_of(check_id(message_id, "The message id"), rater)
         with self._host.gate.write() as connection:
             log = Log.lock(connection, self._header.lifecycle_id)
-            turn = rated_turn(log, message_id)
+            answer = rated_answer(log, message_id)
             current = items.find(log, key)
             if if_version != (current and current.version):
                 raise VersionConflict(current)
-            value["share"] = share or (current or self._host.policy).share
+            drafter = Drafter(log, self._host.policy)
+            value["share"] = drafter.policy.rating_level(
+                share, (current or self._host.policy).share
+            )
             if current is None:
                 now = clock.now()
                 item = FeedbackItem(
@@ -82,7 +88,8 @@ class Feedback:
                 return current
             else:
                 item = items.revised(current, **value)
-            event = self._consent(log, through_seq).put(item, current, turn)
+            terms = drafter.terms(item.share, rater=rater, answer=answer, through_seq=through_seq)
+            event = self._save(log, item, current, terms)
         self._announce(event)
         return item
 
@@ -97,8 +104,7 @@ class Feedback:
     ) -> None:
         """Withdraw a rating and cancel its unsent grants. Does nothing if there is none.
 
-        The withdrawal is shared at the rating's own level, or at `share` if that is narrower.
-        Pass `share="feedback"` to send no more of the conversation.
+        Only the withdrawal is sent. A `share` adds conversation, up to the rating's own level.
         """
         check_options(rater, share, through_seq)
         key = items.key_of(check_id(message_id, "The message id"), rater)
@@ -109,7 +115,18 @@ class Feedback:
                 return
             if if_version != current.version:
                 raise VersionConflict(current)
-            event = self._consent(log, through_seq).delete(current, share)
+            items.remove(log, key)
+            if current.share == "none":
+                return
+            drafter = Drafter(log, self._host.policy)
+            terms = drafter.terms(
+                drafter.policy.withdrawal_level(share, current.share),
+                rater=rater,
+                answer=log.find_message(message_id),
+                through_seq=through_seq,
+                is_rating=False,
+            )
+            event = self._acts(log).withdraw(key, rater, message_id, terms)
         self._announce(event)
 
     def record(
@@ -122,18 +139,7 @@ class Feedback:
         through_seq: int | None = None,
     ) -> Event:
         """Leave a remark on the whole session. It cannot be edited, and is never private."""
-        text = text.strip() if isinstance(text, str) else text
-        _check_text(text, "The remark", self._host.max_note_bytes)
-        check_options(rater, share, through_seq)
-        data = {"text": text, "category": _checked_category(category), "rater": rater}
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, self._header.lifecycle_id)
-            event = self._consent(log, through_seq).remark(
-                {name: value for name, value in data.items() if value is not None},
-                remark_level(share or self._host.policy.share),
-            )
-        self._announce(event)
-        return event
+        return self._record(text, category, rater, share, through_seq)[0]
 
     def command(self, text: str, *, rater: str | None = None) -> str | None:
         """Handle `/feedback TEXT` typed in a chat box. Returns None for any other input.
@@ -145,16 +151,12 @@ class Feedback:
             return None
         session = f"session {self._header.id}"
         try:
-            self.record(text[match.end() :], rater=rater)
+            _, terms = self._record(text[match.end() :], None, rater, None, None)
         except NoteBlank:
             return f"Nothing was saved for {session}. Usage: /feedback TEXT"
         except NoteTooLarge as error:
             return f"Nothing was saved for {session}. {error}"
-        policy = self._host.policy
-        with self._host.gate.read() as connection:
-            share_from = Log.read(connection, self._header.lifecycle_id).share_from
-        what_goes = policy.describe(remark_level(policy.share), share_from)
-        return f"Feedback saved for {session}. {what_goes}"
+        return f"Feedback saved for {session}. {terms.sentence}"
 
     def get(self, message_id: str, *, rater: str | None = None) -> FeedbackItem | None:
         """One rater's current rating of a message, or None."""
@@ -168,23 +170,59 @@ class Feedback:
         with self._host.gate.read() as connection:
             return items.all_of(Log.read(connection, self._header.lifecycle_id))
 
-    def _consent(self, log: Log, through_seq: int | None) -> Consent:
-        return Consent(log, self._header, self._host.policy, through_seq)
+    def _save(
+        self, log: Log, item: FeedbackItem, previous: FeedbackItem | None, terms: Terms
+    ) -> Event | None:
+        """Store a rating's new version, and log the event that it makes, if any."""
+        key, acts = items.key_of(item.message_id, item.rater), self._acts(log)
+        event = logged_at = None
+        if item.share != "none":
+            narrows = previous is not None and is_narrower(item.share, previous.share)
+            event = acts.rate(key, item.rater, items.as_json(item), terms, narrows=narrows)
+            logged_at = event.seq
+        elif previous is not None and previous.share != "none":
+            event = acts.make_private(key, item.rater, item.message_id, terms)
+        else:
+            log.touch()
+        items.save(log, item, logged_at, is_new=previous is None)
+        return event
+
+    def _record(
+        self,
+        text: str,
+        category: Category | None,
+        rater: str | None,
+        share: Share | None,
+        through_seq: int | None,
+    ) -> tuple[Event, Terms]:
+        text = text.strip() if isinstance(text, str) else text
+        _check_text(text, "The remark", self._host.max_note_bytes)
+        check_options(rater, share, through_seq)
+        given = {"text": text, "category": _checked_category(category), "rater": rater}
+        data = {name: value for name, value in given.items() if value is not None}
+        with self._host.gate.write() as connection:
+            log = Log.lock(connection, self._header.lifecycle_id)
+            drafter = Drafter(log, self._host.policy)
+            level = drafter.policy.remark_level(share, self._host.policy.share)
+            terms = drafter.terms(level, rater=rater, through_seq=through_seq)
+            event = self._acts(log).remark(data, rater, terms)
+        self._announce(event)
+        return event, terms
+
+    def _acts(self, log: Log) -> Acts:
+        return Acts(log, self._header, self._host.policy)
 
     def _announce(self, event: Event | None) -> None:
         if event is not None:
             self._host.announce(self._header, event)
 
 
-def remark_level(share: Share) -> Share:
-    return "feedback" if share == "none" else share
-
-
-def rated_turn(log: Log, message_id: str) -> tuple[int, int]:
-    turn = log.find_rateable(message_id)
-    if turn is None:
+def rated_answer(log: Log, message_id: str) -> int:
+    """The seq of a message that can be rated."""
+    seq = log.find_message(message_id, rateable=True)
+    if seq is None:
         raise TargetNotFound("The session has no assistant answer with that id.")
-    return turn
+    return seq
 
 
 def check_options(rater: str | None, share: Share | None, through_seq: int | None) -> None:

@@ -91,6 +91,13 @@ def save(log: Log, item: FeedbackItem, event_seq: int | None, *, is_new: bool) -
         _UPDATE.run(log.connection, {"lifecycle": log.lifecycle_id, "key": key} | values)
 
 
+def make_private(log: Log) -> None:
+    """Every rater's, as a revocation does."""
+    for item in all_of(log):
+        if item.share != "none":
+            save(log, revised(item, share="none"), None, is_new=False)
+
+
 def remove(log: Log, key: str) -> None:
     log.connection.execute(_DELETE, {"lifecycle": log.lifecycle_id, "key": key})
 

@@ -11,6 +11,7 @@ from typing import Self
 
 from sqlalchemy import select
 
+from sayso.consent.recorder import Recorder
 from sayso.importers.conversation import MARK_BYTES, Conversation
 from sayso.log.drafts import Draft, message_draft
 from sayso.log.store import Log
@@ -47,8 +48,9 @@ class Held:
         differing = (number for number, (ours, theirs) in enumerate(pairs) if ours != theirs)
         return next(differing, min(len(self.seqs), conversation.message_count))
 
-    def append(self, log: Log, conversation: Conversation, keep: int) -> int:
+    def append(self, recorder: Recorder, conversation: Conversation, keep: int) -> int:
         """Hide the held messages after the first `keep`, append what is new, and count it."""
+        log = recorder.log
         start = log.next_seq
         ids: set[int] = set()  # hashes take less memory, and a collision costs only a suffix
         if start:
@@ -62,9 +64,10 @@ class Held:
             batch.append(draft if draft.message_id is None else _with_free_id(draft, ids))
             size += draft.size + 300
             if size > _APPEND_BYTES:
-                log.append(batch)
+                recorder.append_imported(batch)
                 batch, size = [], 0
-        log.append(batch)
+        recorder.append_imported(batch)
+        recorder.finish_import(conversation.id)
         self.message_marks, self.next_seq = bytes(conversation.message_marks), log.next_seq
         return log.next_seq - start
 

@@ -2,23 +2,24 @@
 
 from sqlalchemy import Connection, bindparam, select
 
+from sayso.consent.inheritance import inherit_imported
 from sayso.log.catalog import Header
+from sayso.log.store import Log
 from sayso.storage.schema.log import imports, sessions
 
 _AWAITED = "awaited:"  # and the parent's id: a fork's `ancestor` until that parent is imported
 
 _PARENT = (
-    select(sessions.c.lifecycle_id, sessions.c.share_from)
+    select(sessions.c.lifecycle_id)
     .join(imports, imports.c.lifecycle_id == sessions.c.lifecycle_id)
     .where(sessions.c.id == bindparam("key"))
 )
-_FORKS = select(sessions.c.lifecycle_id).where(sessions.c.ancestor == bindparam("key"))
+_FORKS = select(*sessions.c["lifecycle_id", "seed_length"]).where(
+    sessions.c.ancestor == bindparam("key")
+)
 _this = sessions.c.lifecycle_id == bindparam("key")
 _ANCESTOR = select(sessions.c.ancestor).where(_this)
 _LINK = sessions.update().where(_this)
-_KEEP_SEED_HOME = _LINK.where(sessions.c.share_from < sessions.c.seed_length).values(
-    share_from=sessions.c.seed_length
-)
 
 
 def join_family(connection: Connection, session: Header) -> None:
@@ -31,11 +32,13 @@ def join_family(connection: Connection, session: Header) -> None:
         return  # files can name each other as parent
     ancestor = parent.lifecycle_id if parent else _AWAITED + session.parent_id
     connection.execute(_LINK, {"key": session.lifecycle_id, "ancestor": ancestor})
-    heirs = [session.lifecycle_id] if parent and parent.share_from else []
+    heirs = [(parent.lifecycle_id, session.lifecycle_id, session.seed_length)] if parent else []
     while heirs:
-        heir = {"key": heirs.pop()}
-        connection.execute(_KEEP_SEED_HOME, heir)
-        heirs += connection.scalars(_FORKS, heir)
+        elder, heir, seed_length = heirs.pop()
+        inherit_imported(Log.read(connection, elder), Log.lock(connection, heir), seed_length)
+        heirs += (
+            (heir, fork, length) for fork, length in connection.execute(_FORKS, {"key": heir})
+        )
 
 
 def _adopt_forks(connection: Connection, parent: Header) -> None:

@@ -7,13 +7,13 @@ from contextlib import closing
 
 from sayso.app import Sayso
 from sayso.errors import InvalidInput
+from sayso.host import Host
 from sayso.importers import store
 from sayso.importers.conversation import Conversation
 from sayso.importers.reading.files import STDIN, File, Finder
 from sayso.importers.recognition import FORMATS, read_conversations
 from sayso.importers.results import Imported, Problem, Report
 from sayso.log.values import check_choice
-from sayso.storage.gate import Gate
 
 _BATCH_CONVERSATIONS = 200
 _BATCH_BYTES = 2 * 1024 * 1024
@@ -44,7 +44,7 @@ def import_path(
     name = os.fspath(path)
     problems = _Problems(on_problem)
     finder = Finder(problems.take, on_progress or (lambda _: None), max_expanded)
-    return _import(sayso._host.gate, name, finder.files(name), format, problems)
+    return _import(sayso._host, name, finder.files(name), format, problems)
 
 
 class _Problems:
@@ -69,7 +69,7 @@ class _Problems:
 
 
 def _import(
-    gate: Gate, path: str, files: Iterator[File], format: str | None, problems: _Problems
+    host: Host, path: str, files: Iterator[File], format: str | None, problems: _Problems
 ) -> Iterator[Imported]:
     batch: list[_Found] = []
     size, found_any = 0, False
@@ -78,10 +78,10 @@ def _import(
         batch.append(found)
         size += found[0].size
         if len(batch) == _BATCH_CONVERSATIONS or size > _BATCH_BYTES:
-            yield from _commit(gate, batch)
+            yield from _commit(host, batch)
             batch, size = [], 0
     if batch:
-        yield from _commit(gate, batch)
+        yield from _commit(host, batch)
     if not found_any and problems.first_error is None:
         report = Report("standard input" if path == STDIN else path, problems.take)
         report.error("It holds no conversation.")
@@ -95,14 +95,16 @@ def _conversations(files: Iterator[File], format: str | None) -> Iterator[_Found
                 yield conversation, maker.keys(conversation), file.report.file
 
 
-def _commit(gate: Gate, batch: list[_Found]) -> list[Imported]:
+def _commit(host: Host, batch: list[_Found]) -> list[Imported]:
     """Several conversations share a transaction, since each commit waits for the disk."""
     results = []
-    with gate.write() as connection:
+    with host.gate.write() as connection:
         store.take_turn(connection)
         for conversation, keys, file in batch:
             with closing(conversation):
-                session_id, outcome, events = store.save(connection, conversation, keys)
+                session_id, outcome, events = store.save(
+                    connection, host.digester, conversation, keys
+                )
             about = (conversation.format, conversation.title, file, conversation.line)
             results.append(Imported(session_id, outcome, events, *about))
     return results

@@ -1,12 +1,15 @@
 """Finding the session that a conversation already has, or making one."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from typing import Literal
 
 from sqlalchemy import Connection, bindparam, select
 
+from sayso.consent.digests import Digester
+from sayso.consent.recorder import recording
 from sayso.importers.conversation import MARK_BYTES, Conversation, key
 from sayso.importers.held import Held, file_id, message_ids
 from sayso.importers.lineage import join_family
@@ -73,7 +76,7 @@ def take_turn(connection: Connection) -> None:
 
 
 def save(
-    connection: Connection, conversation: Conversation, keys: Keys
+    connection: Connection, digester: Digester, conversation: Conversation, keys: Keys
 ) -> tuple[str, Outcome, int]:
     """The session's id, what happened to it, and how many events it gained."""
     if same := connection.execute(_BY_DIGEST, {"key": keys.digest}).first():
@@ -87,16 +90,17 @@ def save(
         if age == "newer":
             if common < len(held.seqs):
                 held.superseded.append(row.digest)
-            added = held.append(log, conversation, common)
-            if log.share_from and (conversation.in_instalments or conversation.abandoned):
-                _keep_repeats_home(log, log.next_seq - added)
+            with recording(log, digester) as recorder:
+                added = held.append(recorder, conversation, common)
+                if conversation.in_instalments or conversation.abandoned:
+                    recorder.note_repeats(_repeats(log, log.next_seq - added))
             state = {"lifecycle": log.lifecycle_id, "digest": keys.digest, "state": held.dump()}
             connection.execute(_UPDATE, state)
             if conversation.title:  # agents name a session only after its first answer
                 title = {"lifecycle": log.lifecycle_id, "title": to_json(conversation.title)[0]}
                 connection.execute(_RETITLE, title)
             return row.id, "appended" if added else "unchanged", added
-    return _create(connection, conversation, keys), "created", conversation.length
+    return _create(connection, digester, conversation, keys), "created", conversation.length
 
 
 def _age(
@@ -119,20 +123,19 @@ def _age(
     return None
 
 
-def _keep_repeats_home(log: Log, first_new: int) -> None:
-    """A completed answer, or a branch taken up again, can repeat what was revoked or cleared."""
-    home: set[str] = set()
-    floor = log.share_from
+def _repeats(log: Log, first_new: int) -> Iterator[tuple[int, int]]:
+    """A completed answer, or a branch taken up again: its new seq, with each earlier one."""
+    earlier: dict[str, list[int]] = {}
     for seq, message_id in message_ids(log):
-        if seq < floor:
-            home.add(file_id(message_id))
-        elif seq >= first_new and file_id(message_id) in home:
-            log.share_from = seq + 1
-    if log.share_from > floor:
-        log.touch()
+        if seq < first_new:
+            earlier.setdefault(file_id(message_id), []).append(seq)
+        else:
+            yield from ((seq, old) for old in earlier.get(file_id(message_id), ()))
 
 
-def _create(connection: Connection, conversation: Conversation, keys: Keys) -> str:
+def _create(
+    connection: Connection, digester: Digester, conversation: Conversation, keys: Keys
+) -> str:
     header = catalog.create(
         connection,
         _free_id(connection, conversation.id, keys.digest),
@@ -143,7 +146,8 @@ def _create(connection: Connection, conversation: Conversation, keys: Keys) -> s
         seed_length=(conversation.seed_length or 0) if conversation.parent_id else None,
     )
     held, log = Held(), Log.lock(connection, header.lifecycle_id)
-    held.append(log, conversation, 0)
+    with recording(log, digester) as recorder:
+        held.append(recorder, conversation, 0)
     row = {"source": keys.source, "digest": keys.digest, "state": held.dump()}
     connection.execute(_INSERT, row | {"lifecycle_id": header.lifecycle_id})
     join_family(connection, header)

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from sayso.consent.levels import is_narrower
 from sayso.errors import VersionConflict
-from sayso.feedback.consent import is_narrower
 from sayso.feedback.items import FeedbackItem, Rating
 from sayso.session.handle import Session
 from sayso.settings import Share

@@ -56,7 +56,7 @@ class SaysoSession:
         await asyncio.to_thread(self._add, items)
 
     async def pop_item(self) -> TResponseInputItem | None:
-        """Hide the last item. It keeps its rating, and stays part of a `session` share."""
+        """Hide the last item. It keeps its rating. An answer is shared again once another comes."""
         return await asyncio.to_thread(self._pop)
 
     async def clear_session(self) -> None:
@@ -101,13 +101,11 @@ class SaysoSession:
         return [item for event in _history(self._session.events()) for item in _items_of(event)]
 
     def _pop(self) -> TResponseInputItem | None:
-        with self._session._writing() as log:
-            history = _history(log.events())
+        with self._session._recording() as recorder:
+            history = _history(recorder.log.events())
             while history:
                 last = history.pop()
-                asked = (e.seq for e in reversed(history) if e.type == MESSAGE_TYPES["user"])
-                log.resume_turn(next(asked, log.turn_seq))
-                log.append([hiding_draft(last.seq, last.seq)])
+                recorder.append([hiding_draft(last.seq, last.seq)])
                 if items := _items_of(last):
                     return items[-1]
         return None

@@ -18,6 +18,7 @@ from sayso.storage.schema.log import events, imports, sessions
 MAX_LABEL_BYTES = 4096
 
 _BY_ID = select(sessions).where(sessions.c.id == bindparam("session"))
+_FORKS = select(sessions).where(sessions.c.ancestor == bindparam("lifecycle"))
 _INSERT = sessions.insert().returning(sessions)
 
 
@@ -59,7 +60,6 @@ def create(
         "parent_id": None if parent_id is None else check_id(parent_id, "The parent's id"),
         "seed_length": seed_length,
         "next_seq": 0,
-        "share_from": 0,
     }
     try:
         return _header(connection.execute(_INSERT, values).one())
@@ -124,15 +124,21 @@ def fork(log: Log, parent: Header, session_id: str | None, through_seq: int | No
     log.connection.execute(
         sessions.update()
         .where(sessions.c.lifecycle_id == child.lifecycle_id)
-        .values(
-            ancestor=log.lifecycle_id,
-            next_seq=length,
-            turn_seq=log.turn_at(length - 1),
-            resumed_at=log.resumed_at,
-            share_from=min(log.share_from, length),
-        )
+        .values(ancestor=log.lifecycle_id, next_seq=length)
     )
     return child
+
+
+def descendants(log: Log) -> list[tuple[Header, int]]:
+    """The session's forks and theirs, oldest first, each with how many events it has from `log`."""
+    found: list[tuple[Header, int]] = []
+    elders = [(log.lifecycle_id, MAX_SEQ)]
+    while elders:
+        elder, inherited = elders.pop()
+        for row in log.connection.execute(_FORKS, {"lifecycle": elder}).all():
+            found.append((_header(row), min(inherited, row.seed_length)))
+            elders.append((row.lifecycle_id, found[-1][1]))
+    return sorted(found, key=lambda fork: fork[0].position)
 
 
 def remove(log: Log, keep_seqs: Collection[int]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sayso.errors import InvalidInput
-from sayso.log.model import MESSAGE_TYPES, ROLES, Part, is_empty
+from sayso.log.model import MESSAGE_TYPES, ROLES, Part, before_of, is_empty
 from sayso.log.values import check_choice, check_id, check_seq, to_json, utf8_size
 
 _LATEST_TIME = 2**63 // 1_000_000  # the wire carries nanoseconds in 64 bits
@@ -25,9 +25,11 @@ class Draft(NamedTuple):
     time: int | None = None  # None: the moment of the append
     message_id: str | None = None
     rateable: bool = False
-    opens_turn: bool = False
     replaces: tuple[int, int] | None = None
+    before: int | None = None
     item_key: str | None = None
+    rater: str | None = None  # on a rating, a withdrawal or a remark; empty if it is anonymous
+    share: str | None = None
     shares: str | None = None
     summary: bool = False  # known to retell earlier messages, whether or not it replaces them
 
@@ -54,8 +56,8 @@ def event_draft(
         time,
         message_id=data["id"],
         rateable=filled and span is None and data["role"] == "assistant",
-        opens_turn=filled and data["role"] == "user",
         replaces=span,
+        before=before_of(data),
     )
 
 

@@ -1,17 +1,15 @@
 """Events and messages as callers see them, and the view of a log that a model should see."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import inf
 from typing import Any, Literal
+
+from sayso.log.arrangement import Arrangement
 
 FORMAT_VERSION = 1
 
 Role = Literal["system", "user", "assistant", "tool"]
 Part = dict[str, Any]
-_Place = tuple[float, ...]  # (5, 9, inf) sorts just before (5, inf)
-_MAX_PLACE_DEPTH = 1000  # keeps a hostile chain of insertions from taking quadratic memory
 
 MESSAGE_TYPES: dict[Role, str] = {
     "system": "system/message",
@@ -61,10 +59,15 @@ def message_of(event: Event) -> Message:
     data = event.data
     role = ROLES[event.type]
     model = data.get("model")
-    before = data["before"] if type(data.get("before")) is int else None
+    before = before_of(data)
     return Message(
         data["id"], event.seq, role, data["parts"], model, event.time, event.replaces, before
     )
+
+
+def before_of(data: dict[str, Any]) -> int | None:
+    """The seq of the message that a message event asks to stand in front of."""
+    return data["before"] if type(data.get("before")) is int else None
 
 
 def is_empty(parts: Sequence[Part]) -> bool:
@@ -78,40 +81,13 @@ def is_failure(tool_result: Any) -> bool:
 
 
 def visible(messages: Iterable[Message]) -> list[Message]:
-    """Apply the replacements among `messages`, given in seq order, and leave out empty ones.
-
-    A replacement hides the messages in its range, and earlier replacements of part of that range.
-    It stands where the first of them stood. A message with `before` stands in front of that seq.
-    """
-    shown: list[tuple[_Place, Message]] = []  # in seq order
-    by_start: list[tuple[int, int, int]] = []  # (first, last, seq) of replacements, sorted
-
-    def hide(first: int, last: int) -> list[_Place]:
-        low = bisect_left(shown, first, key=lambda entry: entry[1].seq)
-        high = bisect_right(shown, last, key=lambda entry: entry[1].seq)
-        places = [place for place, _ in shown[low:high]]
-        del shown[low:high]
-        return places
-
+    """Apply the replacements among `messages`, given in seq order, and leave out empty ones."""
+    arrangement, by_seq = Arrangement(), {}
     for message in messages:
-        place: _Place = (message.seq, inf)
-        if message.before is not None:
-            at = bisect_left(shown, message.before, key=lambda entry: entry[1].seq)
-            if at < len(shown) and shown[at][1].seq == message.before:
-                place = shown[at][0][:-1][:_MAX_PLACE_DEPTH] + place
-        if message.replaces:
-            first, last = message.replaces
-            places = hide(first, last)
-            starting_inside = slice(
-                bisect_left(by_start, (first,)), bisect_left(by_start, (last + 1,))
-            )
-            for _, end, seq in by_start[starting_inside]:
-                if end <= last:
-                    places += hide(seq, seq)
-            by_start[starting_inside] = [r for r in by_start[starting_inside] if r[1] > last]
-            if not is_empty(message.parts):
-                by_start.insert(bisect_left(by_start, (first, last)), (first, last, message.seq))
-            place = min(places, default=(first, inf))
-        if not is_empty(message.parts):
-            shown.append((place, message))
-    return [message for _, message in sorted(shown, key=lambda entry: entry[0])]
+        by_seq[message.seq] = message
+        _, hidden = arrangement.add(
+            message.seq, message.replaces, message.before, is_empty=is_empty(message.parts)
+        )
+        for seq in hidden:
+            del by_seq[seq]
+    return [by_seq[seq] for seq in arrangement.order()]

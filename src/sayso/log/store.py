@@ -9,50 +9,46 @@ from sqlalchemy.exc import IntegrityError
 
 from sayso import clock
 from sayso.errors import InvalidInput, SessionNotFound, StorageError
-from sayso.log.drafts import Draft, hiding_draft
-from sayso.log.model import Event, Message, message_of, visible
+from sayso.log.drafts import Draft
+from sayso.log.model import Event, Message, message_of
 from sayso.log.values import MAX_SEQ, from_json
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema.log import events, sessions
 
 _this_session = sessions.c.lifecycle_id == bindparam("lifecycle")
 _its_events = events.c.lifecycle_id == bindparam("lifecycle")
-_head = select(*sessions.c["next_seq", "turn_seq", "resumed_at", "share_from"]).where(_this_session)
+_head = select(sessions.c.next_seq).where(_this_session)
 _READ_HEAD = Prepared(_head)
 _LOCK_HEAD = Prepared(_head.with_for_update())
 _UPDATE_SESSION = Prepared(sessions.update().where(_this_session))
 _INSERT_EVENT = Prepared(events.insert())
-_EVENTS = (
-    select(*events.c["seq", "type", "time", "data", "replaces_first", "replaces_last"])
-    .where(_its_events, events.c.seq > bindparam("after"))
-    .order_by(events.c.seq)
+_EVENTS = select(*events.c["seq", "type", "time", "data", "replaces_first", "replaces_last"]).where(
+    _its_events
 )
-_PAGE_OF_EVENTS = _EVENTS.limit(bindparam("limit"))
-_MESSAGE_EVENTS = _EVENTS.where(events.c.message_id.is_not(None))
-_RATEABLE = Prepared(
-    select(events.c.seq, events.c.turn_seq).where(
-        _its_events, events.c.message_id == bindparam("message"), events.c.rateable
+_PAGE_OF_EVENTS = (
+    _EVENTS.where(events.c.seq > bindparam("after"))
+    .order_by(events.c.seq)
+    .limit(bindparam("limit"))
+)
+_SEQ_OF_MESSAGE = Prepared(
+    select(events.c.seq, events.c.rateable).where(
+        _its_events, events.c.message_id == bindparam("message")
     )
 )
-_OTHER_TURNS = select(events.c.seq).where(
-    _its_events,
-    events.c.seq > bindparam("first"),
-    events.c.seq <= bindparam("last"),
-    events.c.turn_seq != bindparam("first"),
-)
-_TURN_AT = select(events.c.turn_seq).where(_its_events, events.c.seq == bindparam("at"))
+_EVENTS_AT = _EVENTS.where(events.c.seq.in_(bindparam("seqs", expanding=True)))
+_SEQS_A_QUERY = 5000
 
 
 @dataclass
 class Log:
-    """A session's log within one transaction. Writing needs `Log.lock`."""
+    """A session's log within one transaction. Writing needs `Log.lock`.
+
+    Append through `consent.recorder`, which has to know of every event but feedback.
+    """
 
     connection: Connection
     lifecycle_id: str
     next_seq: int
-    turn_seq: int | None
-    resumed_at: int | None
-    share_from: int
 
     @classmethod
     def read(cls, connection: Connection, lifecycle_id: str) -> "Log":
@@ -87,70 +83,31 @@ class Log:
             for row, draft in zip(rows, drafts, strict=True)
         ]
 
-    def clear(self) -> None:
-        """Hide every message, and keep everything so far out of later shares."""
-        if self.next_seq:
-            hide_all = hiding_draft(0, self.next_seq - 1)
-            self.share_from = self.next_seq + 1
-            self.append([hide_all])
-
-    def resume_turn(self, question_seq: int | None) -> None:
-        """Let what follows answer an earlier question, the later ones having been taken back."""
-        if question_seq != self.turn_seq:
-            self.turn_seq, self.resumed_at = question_seq, self.next_seq
-            self.touch()
-
     def touch(self) -> None:
         """Save the head, and mark the session as in use."""
-        _UPDATE_SESSION.run(
-            self.connection,
-            {
-                "lifecycle": self.lifecycle_id,
-                "next_seq": self.next_seq,
-                "turn_seq": self.turn_seq,
-                "resumed_at": self.resumed_at,
-                "share_from": self.share_from,
-                "active_at": clock.now(),
-            },
-        )
+        head = {"next_seq": self.next_seq, "active_at": clock.now()}
+        _UPDATE_SESSION.run(self.connection, {"lifecycle": self.lifecycle_id, **head})
 
     def events(self, after: int = -1, limit: int = MAX_SEQ) -> list[Event]:
         page = {"lifecycle": self.lifecycle_id, "after": after, "limit": limit}
         return [_event(row) for row in self.connection.execute(_PAGE_OF_EVENTS, page)]
 
-    def all_messages(self, after: int = -1) -> list[Message]:
-        """Every message event, hidden and empty ones too."""
-        start = {"lifecycle": self.lifecycle_id, "after": after}
-        try:
-            return [message_of(_event(r)) for r in self.connection.execute(_MESSAGE_EVENTS, start)]
-        except (AttributeError, KeyError, TypeError):
-            raise StorageError("The database holds a corrupt message.") from None
+    def messages_at(self, seqs: Sequence[int]) -> list[Message]:
+        """The messages with these seqs, in the order given."""
+        found: dict[int, Message] = {}
+        for start in range(0, len(seqs), _SEQS_A_QUERY):
+            some = {"lifecycle": self.lifecycle_id, "seqs": seqs[start : start + _SEQS_A_QUERY]}
+            rows = self.connection.execute(_EVENTS_AT, some).all()
+            found |= {row.seq: _message(row) for row in rows}
+        if len(found) != len(seqs):
+            raise StorageError("The database has lost events from a session's log.")
+        return [found[seq] for seq in seqs]
 
-    def messages(self) -> list[Message]:
-        return visible(self.all_messages())
-
-    def find_rateable(self, message_id: str) -> tuple[int, int] | None:
-        """The seqs from the user message before a rateable message through the message itself."""
+    def find_message(self, message_id: str, *, rateable: bool = False) -> int | None:
+        """The seq of the message with this id."""
         key = {"lifecycle": self.lifecycle_id, "message": message_id}
-        row = _RATEABLE.first(self.connection, key)
-        if row is None:
-            return None
-        seq, turn_seq = row
-        return seq if turn_seq is None else turn_seq, seq
-
-    def turn_at(self, seq: int) -> int | None:
-        """The seq of the latest user message up to `seq`."""
-        turn: int | None = self.connection.scalar(
-            _TURN_AT, {"lifecycle": self.lifecycle_id, "at": seq}
-        )
-        return turn
-
-    def other_turns(self, first: int, last: int) -> Sequence[int]:
-        """The seqs up to `last` of turns that were taken back, to answer `first` again."""
-        if self.resumed_at is None or self.resumed_at <= first:
-            return []
-        span = {"lifecycle": self.lifecycle_id, "first": first, "last": min(last, self.resumed_at)}
-        return self.connection.scalars(_OTHER_TURNS, span).all()
+        row = _SEQ_OF_MESSAGE.first(self.connection, key)
+        return row[0] if row and (row[1] or not rateable) else None
 
     def _next_row(self, draft: Draft, now: int) -> dict[str, Any]:
         seq = self.next_seq
@@ -158,20 +115,19 @@ class Log:
         if last is not None and last >= seq:
             raise InvalidInput("replaces must name seqs that are already in the log.")
         self.next_seq += 1
-        if draft.opens_turn:
-            self.turn_seq = seq
         return {
             "lifecycle_id": self.lifecycle_id,
             "seq": seq,
             "type": draft.type,
             "time": now if draft.time is None else draft.time,
             "size": draft.size,
-            "turn_seq": self.turn_seq,
             "message_id": draft.message_id,
             "rateable": draft.rateable,
             "replaces_first": first,
             "replaces_last": last,
             "item_key": draft.item_key,
+            "rater": draft.rater,
+            "share": draft.share,
             "shares": draft.shares,
             "data": draft.data,
         }
@@ -183,3 +139,10 @@ def replaced_span(row: Row[Any]) -> tuple[int, int] | None:
 
 def _event(row: Row[Any]) -> Event:
     return Event(row.seq, row.type, row.time, from_json(row.data), replaced_span(row))
+
+
+def _message(row: Row[Any]) -> Message:
+    try:
+        return message_of(_event(row))
+    except (AttributeError, KeyError, TypeError):
+        raise StorageError("The database holds a corrupt message.") from None

@@ -1,13 +1,16 @@
 """What a piece of feedback would share, built by the code that sends it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 from sqlalchemy import select
 
+from sayso.consent import outline
+from sayso.consent.entries import Entry, Fate
+from sayso.consent.home import Reason
 from sayso.log.catalog import Header
 from sayso.log.store import Log
 from sayso.log.values import from_json
@@ -22,7 +25,10 @@ from sayso.storage.schema.delivery import deliveries
 
 @dataclass(frozen=True)
 class PreviewRecord:
-    """One record as it would leave. `sent` is true if the destination has it already."""
+    """One record as it would leave. `sent` is true if the destination has it already.
+
+    `hidden` says why a message is no longer shown, and `summary` that it retells others.
+    """
 
     seq: int
     type: str
@@ -32,6 +38,14 @@ class PreviewRecord:
     cwd: str | None
     withheld: str | None
     sent: bool
+    hidden: Fate | None = None
+    summary: bool = False
+
+
+class _Built(NamedTuple):
+    record: wire.WireRecord
+    stored: str  # its text before redaction
+    entry: Entry | None
 
 
 class PreviewRecords(Sequence[PreviewRecord]):
@@ -58,7 +72,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         return self._seqs.count
 
     def __iter__(self) -> Iterator[PreviewRecord]:
-        return (self._show(record) for record, _ in self._outbound(0, len(self)))
+        return (self._show(built) for built in self._outbound(0, len(self)))
 
     @overload
     def __getitem__(self, index: int) -> PreviewRecord: ...
@@ -70,7 +84,11 @@ class PreviewRecords(Sequence[PreviewRecord]):
             return self[positions : positions + 1][0]
         if positions.step != 1:
             return [self[position] for position in positions]
-        return [self._show(record) for record, _ in self._outbound(positions.start, positions.stop)]
+        return [self._show(built) for built in self._outbound(positions.start, positions.stop)]
+
+    def index_after(self, seq: int) -> int:
+        """The position of the first record with a higher seq."""
+        return self._seqs.between(0, seq).count
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):
@@ -83,14 +101,14 @@ class PreviewRecords(Sequence[PreviewRecord]):
     def _totals(self) -> tuple[int, dict[str, int], int]:
         size = withheld = 0
         redactions: Counter[str] = Counter()
-        for record, stored in self._outbound(0, len(self)):
+        for record, stored, _ in self._outbound(0, len(self)):
             size += outbound.utf8_length(record.body)
             withheld += wire.WITHHELD in record.extra
             if record.body != stored:
                 redactions += count_placeholders(record.body) - count_placeholders(stored)
         return size, dict(redactions), withheld
 
-    def _outbound(self, start: int, stop: int) -> Iterator[tuple[wire.WireRecord, str]]:
+    def _outbound(self, start: int, stop: int) -> Iterator[_Built]:
         page = self._first_page[start:stop]
         while start < stop:
             page = page or self._build(self._seqs.window(start, stop - start))
@@ -98,18 +116,23 @@ class PreviewRecords(Sequence[PreviewRecord]):
             start += len(page)
             page = []
 
-    def _build(self, seqs: Ranges) -> list[tuple[wire.WireRecord, str]]:
-        """The first page of `seqs`, each record beside its stored text."""
+    def _build(self, seqs: Ranges) -> list[_Built]:
+        """The first page of `seqs`."""
         header = self._header
         with self._gate.read() as connection:
-            Log.read(connection, header.lifecycle_id)
+            log = Log.read(connection, header.lifecycle_id)
             page = outbound.read_page(connection, header.lifecycle_id, seqs)
+            entries = outline.at(log, [row.seq for row in page.rows])
         if self._changing is not None:
             page.current_puts[self._changing] = None
         records = self._builder.build(page, header.id, header.cwd, with_cwd=seqs, going=seqs)
-        return [(record, row.data) for record, row in zip(records, page.rows, strict=True)]
+        return [
+            _Built(record, row.data, entries.get(row.seq))
+            for record, row in zip(records, page.rows, strict=True)
+        ]
 
-    def _show(self, record: wire.WireRecord) -> PreviewRecord:
+    def _show(self, built: _Built) -> PreviewRecord:
+        record, _, entry = built
         extra: dict[str, Any] = record.extra
         return PreviewRecord(
             record.seq,
@@ -120,6 +143,8 @@ class PreviewRecords(Sequence[PreviewRecord]):
             cwd=extra.get(wire.CWD),
             withheld=extra.get(wire.WITHHELD),
             sent=record.seq in self._sent,
+            hidden=entry.fate if entry else None,
+            summary=entry is not None and entry.kind == "summary",
         )
 
 
@@ -135,6 +160,8 @@ class Preview:
     through_seq: int
     records: PreviewRecords
     already_sent: int  # how many of the records the destination has
+    sentence: str  # what goes, to which host, and what stays home
+    kept_home: Mapping[Reason, int]  # how many records the level asks for that stay home, and why
 
     @property
     def size_bytes(self) -> int:

@@ -8,9 +8,9 @@ from fastapi import Depends, Request, Response
 from fastapi.routing import APIRoute
 
 from sayso.app import Sayso
+from sayso.consent.levels import is_narrower, remark_level
 from sayso.errors import InvalidInput, SessionNotFound
-from sayso.feedback.calls import MAX_CORRECTION_BYTES, remark_level
-from sayso.feedback.consent import is_narrower
+from sayso.feedback.calls import MAX_CORRECTION_BYTES
 from sayso.log.values import MAX_EVENT_BYTES
 from sayso.server.tokens import Claims, read_token
 from sayso.session.handle import Session
@@ -74,9 +74,7 @@ class Caller:
 
     def withdrawal_share(self, asked: Share | None) -> Share:
         """The library narrows this to the item's own level. Taking back is always allowed."""
-        if asked is None:
-            return self.max_share
-        return asked if asked == "feedback" else self._allowed(asked)
+        return "feedback" if asked in (None, "feedback") else self._allowed(asked)
 
     def remark_share(self, asked: Share | None) -> Share:
         """A remark is never private, so a token that may share nothing cannot leave one."""

@@ -15,6 +15,7 @@ from sayso.session.documents import to_document
 MEDIA_TYPE = "application/problem+json"
 
 _STATUS = {
+    "share-not-allowed": 403,
     "session-not-found": 404,
     "target-not-found": 404,
     "session-exists": 409,

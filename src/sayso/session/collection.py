@@ -7,13 +7,17 @@ from contextlib import suppress
 from datetime import timedelta
 
 from sayso import clock
-from sayso.consent import grants
+from sayso.consent import grants, state
+from sayso.consent.acts import Acts
+from sayso.consent.policy import SessionPolicy
 from sayso.errors import InvalidInput, SessionExists, SessionNotFound, StorageError
 from sayso.feedback import items
 from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.store import Log
 from sayso.session.handle import Session
+from sayso.session.options import changed_policy
+from sayso.settings import Share
 
 _PAGE = 500
 
@@ -26,22 +30,51 @@ class Sessions:
     def __init__(self, host: Host) -> None:
         self._host = host
 
-    def create(self, id: str | None = None, *, cwd: str | None = None) -> Session:
-        """Start a session, with a random id if none is given. Raises `SessionExists`."""
+    def create(
+        self,
+        id: str | None = None,
+        *,
+        cwd: str | None = None,
+        max_share: Share | None = None,
+        destination: str | None = None,
+    ) -> Session:
+        """Start a session, with a random id if none is given. Raises `SessionExists`.
+
+        No feedback on it can share more than `max_share`, or go anywhere but to `destination`.
+        """
+        policy = changed_policy(self._host, SessionPolicy(), max_share, destination)
         with self._host.gate.write() as connection:
-            return Session(self._host, catalog.create(connection, id, cwd=cwd))
+            header = catalog.create(connection, id, cwd=cwd)
+            if policy != SessionPolicy():
+                state.save_policy(Log.lock(connection, header.lifecycle_id), policy)
+            return Session(self._host, header)
 
     def get(self, id: str) -> Session:
         """Raises `SessionNotFound`."""
         with self._host.gate.read() as connection:
             return Session(self._host, catalog.find(connection, id))
 
-    def get_or_create(self, id: str, *, cwd: str | None = None) -> Session:
+    def get_or_create(
+        self,
+        id: str,
+        *,
+        cwd: str | None = None,
+        max_share: Share | None = None,
+        destination: str | None = None,
+    ) -> Session:
+        """On a session that exists, the policy given can only restrict. `update` changes it freely.
+
+        So a lower `max_share` is applied, and a `destination` if the session has none.
+        """
+        wanted = changed_policy(self._host, SessionPolicy(), max_share, destination)
         while True:
             with suppress(SessionNotFound):
-                return self.get(id)
+                session = self.get(id)
+                if wanted != SessionPolicy():
+                    self._restrict(session, wanted)
+                return session
             with suppress(SessionExists):
-                return self.create(id, cwd=cwd)
+                return self.create(id, cwd=cwd, max_share=max_share, destination=destination)
 
     def delete(self, id: str) -> None:
         """Remove the log, its feedback and its unsent grants. Pending retractions still go out.
@@ -75,6 +108,13 @@ class Sessions:
         self._host.gate.check_open()
         return (Session(self._host, header) for header in self._headers())
 
+    def _restrict(self, session: Session, wanted: SessionPolicy) -> None:
+        with self._host.gate.write() as connection:
+            log = Log.lock(connection, session.lifecycle_id)
+            policy = state.standing(log).policy
+            if policy.within(wanted) != policy:
+                Acts(log, session._header, self._host.policy).change_policy(policy.within(wanted))
+
     def _headers(self, idle_since: int | None = None) -> Iterator[catalog.Header]:
         after = None
         while True:
@@ -99,6 +139,7 @@ class Sessions:
 
 def _remove(log: Log) -> None:
     items.remove_all(log)
+    state.remove(log)
     catalog.remove(log, keep_seqs=grants.keep_only_retractions(log))
 
 

@@ -4,19 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sayso.errors import InvalidInput
+from sayso.consent import inheritance, outline, state
+from sayso.consent.acts import Acts
+from sayso.consent.recorder import Recorder, recording
+from sayso.errors import InvalidInput, TargetNotFound
 from sayso.feedback.calls import Feedback
-from sayso.formats import to_openai
+from sayso.formats import split_summaries, to_openai
+from sayso.formats.turn import Turn
 from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.catalog import Header
 from sayso.log.drafts import Draft, event_draft, message_draft
 from sayso.log.model import Event, Message, Part, Role, message_of
 from sayso.log.store import Log
-from sayso.log.values import MAX_SEQ, check_seq
+from sayso.log.values import MAX_SEQ, check_id, check_seq
 from sayso.session.history import read_history
+from sayso.session.options import changed_policy
 from sayso.session.sharing import Sharing
 from sayso.session.sync import sync
+from sayso.settings import Share
 
 
 class SessionFields:
@@ -60,7 +66,14 @@ class Session(SessionFields):
     ) -> Message:
         """Append a message. With `replaces`, it stands in for that range of seqs."""
         draft = message_draft(role, content, id=id, model=model, replaces=replaces)
-        return message_of(self._append([draft])[0])
+        if isinstance(content, str):
+            return message_of(self._append([draft])[0])
+        *summaries, rest = split_summaries(Turn(role, list(content)))
+        if summaries or rest.summary:
+            options: dict[str, Any] = {"id": id, "model": model, "replaces": replaces}
+            draft = message_draft(rest.role, rest.parts, summary=rest.summary, **options)
+        in_front = [message_draft(turn.role, turn.parts, summary=True) for turn in summaries]
+        return message_of(self._append([*in_front, draft])[-1])
 
     def append(self, type: str, data: Any) -> Event:
         """Append an event of any type but `feedback/*`."""
@@ -83,8 +96,8 @@ class Session(SessionFields):
         A history that keeps nothing of the conversation is a `clear`.
         """
         items = read_history(messages)
-        with self._writing() as log:
-            return sync(log, items, model)
+        with self._recording() as recorder:
+            return sync(recorder, items, model)
 
     def to_openai(self) -> list[Any]:
         """`messages()` as the Chat Completions API takes them. Holds no feedback."""
@@ -92,8 +105,29 @@ class Session(SessionFields):
 
     def clear(self) -> None:
         """Start the chat afresh. What came before stays in the log, out of every later share."""
+        with self._recording() as recorder:
+            recorder.clear()
+
+    def delete_message(self, message_id: str) -> None:
+        """Say that the person deleted a message. It is hidden, and stays out of later shares.
+
+        So do any summary of it and, for a question, its hidden answers. Raises `TargetNotFound`.
+        """
+        with self._recording() as recorder:
+            seq = recorder.log.find_message(check_id(message_id, "The message id"))
+            if seq is None:
+                raise TargetNotFound("The session has no message with that id.")
+            recorder.delete(seq)
+
+    def update(self, *, max_share: Share | None = None, destination: str | None = None) -> None:
+        """Change the session's policy, for every process. What is left out stays as it is.
+
+        Lowering `max_share` cancels wider unsent grants. Unsent grants keep their destination.
+        With `destination=""`, feedback goes wherever the process that takes it sends.
+        """
         with self._writing() as log:
-            log.clear()
+            policy = changed_policy(self._host, state.standing(log).policy, max_share, destination)
+            Acts(log, self._header, self._host.policy).change_policy(policy)
 
     def events(self, *, after_seq: int = -1, limit: int | None = None) -> list[Event]:
         """The log in order, feedback events included."""
@@ -104,16 +138,26 @@ class Session(SessionFields):
     def messages(self) -> list[Message]:
         """What the model should see: replacements applied, no empty messages, no feedback."""
         with self._reading() as log:
-            return log.messages()
+            return log.messages_at([entry.seq for entry in outline.shown(log)])
 
     def fork(self, id: str | None = None, through_seq: int | None = None) -> "Session":
-        """Copy the log, up to `through_seq`, into a new session with no ratings and no consent."""
+        """Copy the log, up to `through_seq`, into a new session with no ratings and no consent.
+
+        The fork inherits the policy, and keeps home what this session does.
+        """
         with self._writing() as log:
-            return Session(self._host, catalog.fork(log, self._header, id, through_seq))
+            header = catalog.fork(log, self._header, id, through_seq)
+            inheritance.inherit(log, Log.lock(log.connection, header.lifecycle_id))
+            return Session(self._host, header)
 
     def _append(self, drafts: Sequence[Draft]) -> list[Event]:
-        with self._writing() as log:
-            return log.append(drafts)
+        with self._recording() as recorder:
+            return recorder.append(drafts)
+
+    @contextmanager
+    def _recording(self) -> Iterator[Recorder]:
+        with self._writing() as log, recording(log, self._host.digester) as recorder:
+            yield recorder
 
     @contextmanager
     def _reading(self) -> Iterator[Log]:

@@ -1,12 +1,15 @@
 """`session.sharing`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sayso.consent import grants
+from sayso.consent import state
+from sayso.consent.acts import Acts
+from sayso.consent.policy import SessionPolicy
+from sayso.consent.revocability import shared_forks
+from sayso.consent.terms import Drafter, Terms, left_out
 from sayso.delivery.status import SharingStatus, read_status
 from sayso.feedback import items
-from sayso.feedback.calls import check_options, rated_turn, remark_level
-from sayso.feedback.consent import Consent
+from sayso.feedback.calls import check_options, rated_answer
 from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.store import Log
@@ -44,41 +47,50 @@ class Sharing:
         Writes nothing and sends nothing. `share` defaults as it does for that feedback.
         """
         check_options(rater, share, through_seq)
-        policy = self._host.policy
-        turn = key = None
-        with self._host.gate.read() as connection:
+        host = self._host
+        with host.gate.read() as connection:
             log = Log.read(connection, self._header.lifecycle_id)
-            if message_id is None:
-                share = remark_level(share or policy.share)
-            else:
-                turn = rated_turn(log, check_id(message_id, "The message id"))
-                key = items.key_of(message_id, rater)
-                share = share or (items.find(log, key) or policy).share
-            seqs = grants.context(log, share, turn, through_seq)
-            sent = accepted_by(log, policy.destination) & seqs
-        last = log.next_seq - 1
+            terms = self._terms(log, share, message_id, rater, through_seq)
+            key = None if message_id is None else items.key_of(message_id, rater)
+            sent = accepted_by(log, terms.destination or host.policy.destination) & terms.seqs
+            kept_home = left_out(log, terms.share, terms.conversation, terms.seqs)
         return Preview(
-            share,
-            policy.live_destination,
-            through_seq=last if through_seq is None else min(through_seq, last),
-            records=PreviewRecords(
-                self._host.gate, self._host.builder, self._header, seqs, sent, changing=key
-            ),
+            terms.share,
+            terms.destination,
+            through_seq=terms.conversation.last_seq,
+            records=PreviewRecords(host.gate, host.builder, self._header, terms.seqs, sent, key),
             already_sent=sent.count,
+            sentence=terms.sentence,
+            kept_home={reason: seqs.count for reason, seqs in kept_home.items()},
         )
 
-    def describe(self, share: Share | None = None) -> str:
-        """Says in plain words what a rating at this level sends, and to which host."""
-        check_options(None, share, None)
+    def describe(
+        self, share: Share | None = None, *, message_id: str | None = None, rater: str | None = None
+    ) -> str:
+        """In plain words: what a rating at this level sends, to which host, and what stays home.
+
+        Without `message_id`, it speaks of the latest answer.
+        """
+        check_options(rater, share, None)
         with self._host.gate.read() as connection:
-            share_from = Log.read(connection, self._header.lifecycle_id).share_from
-        return self._host.policy.describe(share or self._host.policy.share, share_from)
+            log = Log.read(connection, self._header.lifecycle_id)
+            if message_id is not None:
+                return self._terms(log, share, message_id, rater, None).sentence
+            drafter = Drafter(log, self._host.policy)
+            level = drafter.policy.rating_level(share, self._host.policy.share)
+            return drafter.terms(level, rater=rater).sentence
+
+    def policy(self) -> SessionPolicy:
+        """The session's own `max_share` and `destination`."""
+        with self._host.gate.read() as connection:
+            return state.standing(Log.read(connection, self._header.lifecycle_id)).policy
 
     def status(self) -> SharingStatus:
         """What has left this session, what waits and why, and what was lost."""
         with self._host.gate.read() as connection:
-            Log.read(connection, self._header.lifecycle_id)
-            return read_status(connection, self._host.policy, self._header.lifecycle_id)
+            own = state.standing(Log.read(connection, self._header.lifecycle_id)).policy.destination
+            status = read_status(connection, self._host.policy, self._header.lifecycle_id)
+        return replace(status, destination=own or status.destination)
 
     def revoke(self) -> Revocation:
         """Take back everything shared so far, for every rater, and never send it again.
@@ -87,7 +99,27 @@ class Sharing:
         """
         with self._host.gate.write() as connection:
             log = Log.lock(connection, self._header.lifecycle_id)
-            event, destinations = Consent(log, self._header, self._host.policy).revoke()
-            forks = grants.shared_forks(log)
+            items.make_private(log)
+            event, destinations = Acts(log, self._header, self._host.policy).revoke()
+            forks = shared_forks(log)
         self._host.announce(self._header, event)
         return Revocation(event.seq, tuple(destinations), tuple(forks))
+
+    def _terms(
+        self,
+        log: Log,
+        share: Share | None,
+        message_id: str | None,
+        rater: str | None,
+        through_seq: int | None,
+    ) -> Terms:
+        """As `put` would draw them up or, without a message, `record`."""
+        process = self._host.policy
+        drafter = Drafter(log, process)
+        if message_id is None:
+            answer, level = None, drafter.policy.remark_level(share, process.share)
+        else:
+            answer = rated_answer(log, check_id(message_id, "The message id"))
+            item = items.find(log, items.key_of(message_id, rater))
+            level = drafter.policy.rating_level(share, (item or process).share)
+        return drafter.terms(level, rater=rater, answer=answer, through_seq=through_seq)

@@ -41,8 +41,7 @@ def preview_sharing(
         share=share, message_id=message_id, rater=caller.rater(rater), through_seq=through_seq
     )
     records, claims = preview.records, caller.claims
-    # A preview is one unbroken run of seqs.
-    start = max(0, after + 1 - records[0].seq) if after is not None and records else 0
+    start = 0 if after is None else records.index_after(after)
     page = records[start : start + limit]
     shown = [visible_record(claims, session, r) if claims else to_document(r) for r in page]
     # The totals read every record, and would describe what a browser is not shown.

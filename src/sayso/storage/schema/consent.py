@@ -1,1 +1,72 @@
-"""The tables that say how a conversation was shown, and what of it stays home."""
+"""The tables that say how a conversation was shown, and what of it stays home. None holds text."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Table, Text
+
+from sayso.storage.schema.common import partial_index, tables
+
+# A session that has no row yet has the defaults.
+consents = Table(
+    "consents",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("max_share", Text),
+    Column("destination", Text),
+    Column("progress", Text),  # JSON
+    # These three follow from `kept_home`, and are stored so that feedback need not read it.
+    Column("reasons", Text),
+    Column("shares_hidden", Boolean),
+    Column("shareable", Text),  # ranges
+    Column("kept_home", Text),  # JSON
+)
+
+# One row for each message that was ever shown, and for each that hides others.
+outline = Table(
+    "outline",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    Column("kind", Text, nullable=False),
+    Column("digests", Text, nullable=False),
+    Column("turn", BigInteger),
+    Column("place", Text),  # JSON; NULL if it stands where it was appended
+    Column("replaces_first", BigInteger),
+    Column("replaces_last", BigInteger),
+    Column("retells_first", BigInteger),
+    Column("retells_last", BigInteger),
+    Column("hidden_at", BigInteger),  # the seq that hid it
+    Column("fate", Text),
+    Column("fingerprint", Text),  # set once it is hidden, so that a copy of it is found
+    Index("outline_shown", "lifecycle_id", "hidden_at", "seq"),
+    partial_index("outline_copies", "lifecycle_id", "fingerprint", where="fingerprint IS NOT NULL"),
+    sqlite_with_rowid=False,
+)
+
+turns = Table(
+    "turns",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("turn", BigInteger, primary_key=True, autoincrement=False),
+    Column("seqs", Text, nullable=False),  # ranges
+    Column("inserted", Text, nullable=False),  # ranges
+    Column("hidden", Text, nullable=False),  # ranges
+    sqlite_with_rowid=False,
+)
+
+# Keyed digests of revoked text. They outlive their session, since its file can be imported again.
+revoked = Table(
+    "revoked",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("shows_kinship", Boolean, nullable=False),  # whether a match marks a copy of it
+    Index("revoked_digest", "digest"),
+    sqlite_with_rowid=False,
+)
+
+# Sessions from before `host_0002` whose logs have not been read into the tables above yet.
+unoutlined = Table(
+    "unoutlined",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("share_from", BigInteger, nullable=False),  # where a clear or a revocation had left it
+)

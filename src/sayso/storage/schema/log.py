@@ -28,9 +28,6 @@ sessions = Table(
     Column("ancestor", Text),  # lifecycle of the nearest ancestor that still exists
     Column("seed_length", BigInteger),
     Column("next_seq", BigInteger, nullable=False),
-    Column("turn_seq", BigInteger),  # the latest user message
-    Column("resumed_at", BigInteger),  # where an earlier turn was last taken up again
-    Column("share_from", BigInteger, nullable=False),  # raised by a clear or a revocation
     UniqueConstraint("lifecycle_id", name="sessions_lifecycle"),
     UniqueConstraint("id", name="sessions_id"),
     partial_index("sessions_ancestor", "ancestor", where="ancestor IS NOT NULL"),
@@ -44,18 +41,20 @@ events = Table(
     Column("type", Text, nullable=False),
     Column("time", BigInteger, nullable=False),
     Column("size", Integer, nullable=False),  # of `data` in bytes, so pages can be cut unread
-    Column("turn_seq", BigInteger),  # the latest user message up to here
     Column("message_id", Text),
     Column("rateable", Boolean, nullable=False),
     Column("replaces_first", BigInteger),
     Column("replaces_last", BigInteger),
     Column("item_key", Text),  # on this session's own puts and deletions
+    Column("rater", Text),  # on ratings, withdrawals and remarks; empty if they are anonymous
+    Column("share", Text),  # on feedback events: the level
     Column("shares", Text),  # on feedback events: the seq ranges agreed to
     Column("data", Text, nullable=False),  # JSON; last, so SQLite reads the rest without it
     partial_index(
         "events_message", "lifecycle_id", "message_id", where="message_id IS NOT NULL", unique=True
     ),
     partial_index("events_item", "lifecycle_id", "item_key", "seq", where="item_key IS NOT NULL"),
+    partial_index("events_rater", "lifecycle_id", "rater", "seq", where="rater IS NOT NULL"),
 )
 
 feedback_items = Table(

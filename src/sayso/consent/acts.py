@@ -1,0 +1,132 @@
+"""Feedback events, each written together with the grant that it makes. Nothing else makes one."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from sayso.consent import grants, inheritance, state
+from sayso.consent.keeper import Keeper
+from sayso.consent.levels import is_narrower
+from sayso.consent.policy import Policy, SessionPolicy
+from sayso.consent.terms import Terms
+from sayso.log import catalog
+from sayso.log.catalog import Header
+from sayso.log.drafts import Draft
+from sayso.log.model import DELETE, PUT, REMARK, REVOKE, Event
+from sayso.log.store import Log
+from sayso.log.values import to_json
+from sayso.ranges import Ranges
+from sayso.storage.schema.log import events, imports
+
+_OF_ITEM = select(events.c.seq).where(
+    events.c.lifecycle_id == bindparam("lifecycle"), events.c.item_key == bindparam("item")
+)
+_OF_ANY_ITEM = select(events.c.seq).where(
+    events.c.lifecycle_id == bindparam("lifecycle"), events.c.item_key.is_not(None)
+)
+_IS_IMPORTED = select(imports.c.source).where(imports.c.lifecycle_id == bindparam("lifecycle"))
+
+
+class Acts:
+    """Works on a locked log, inside the caller's transaction. `key` names a rating."""
+
+    def __init__(self, log: Log, header: Header, process: Policy) -> None:
+        self._log = log
+        self._header = header
+        self._process = process
+
+    def rate(
+        self, key: str, rater: str | None, item: dict[str, Any], terms: Terms, *, narrows: bool
+    ) -> Event:
+        if narrows:
+            grants.cancel_for_item(self._log, key)
+        data = {"sessionId": self._header.id, "item": item}
+        event, shared = self._append(PUT, data, rater, terms, key)
+        self._grant(terms, event, shared, key)
+        return event
+
+    def withdraw(self, key: str, rater: str | None, message_id: str, terms: Terms) -> Event:
+        grants.cancel_for_item(self._log, key)
+        data = {"sessionId": self._header.id, "messageId": message_id}
+        if rater is not None:
+            data["rater"] = rater
+        event, shared = self._append(DELETE, data, rater, terms, key)
+        owed = grants.retract_item(self._log, key, event.seq)
+        if terms.seqs or terms.destination not in owed:
+            self._grant(terms, event, shared, key)
+        return event
+
+    def make_private(self, key: str, rater: str | None, message_id: str, terms: Terms) -> Event:
+        """Withdraw a shared rating, and take it out of every other share, made or to come."""
+        of_item = {"lifecycle": self._log.lifecycle_id, "item": key}
+        logged = Ranges.of(self._log.connection.scalars(_OF_ITEM, of_item))
+        grants.cancel_for_item(self._log, key)
+        keep_private(self._log, logged, and_next_event=True)
+        self._keep_private_in_forks(logged)
+        return self.withdraw(key, rater, message_id, replace(terms, share="feedback"))
+
+    def remark(self, data: dict[str, str], rater: str | None, terms: Terms) -> Event:
+        if terms.share == "none":
+            keep_private(self._log, Ranges(), and_next_event=True)
+        event, shared = self._append(REMARK, data, rater, terms)
+        self._grant(terms, event, shared, None)
+        return event
+
+    def revoke(self) -> tuple[Event, list[str]]:
+        """Returns the event, and the destinations that are owed it."""
+        log, key = self._log, {"lifecycle": self._log.lifecycle_id}
+        keeper = Keeper(log)
+        keeper.revoke(log.next_seq)
+        keeper.save()
+        self._keep_private_in_forks(Ranges.of(log.connection.scalars(_OF_ANY_ITEM, key)))
+        if log.connection.scalar(_IS_IMPORTED, key):
+            inheritance.tell_imported_kin(log)
+        shared = Ranges.of([log.next_seq]).dumps()
+        [event] = log.append([Draft(REVOKE, *to_json({}), share="feedback", shares=shared)])
+        return event, grants.retract_session(log, event.seq)
+
+    def change_policy(self, policy: SessionPolicy) -> None:
+        """Lowering `max_share` cancels the unsent grants that are wider."""
+        if is_narrower(policy.max_share, state.standing(self._log).policy.max_share):
+            grants.cancel_wider(self._log, policy.max_share)
+        state.save_policy(self._log, policy)
+
+    def _append(
+        self,
+        event_type: str,
+        data: dict[str, Any],
+        rater: str | None,
+        terms: Terms,
+        key: str | None = None,
+    ) -> tuple[Event, Ranges]:
+        shared = terms.seqs | Ranges.of([self._log.next_seq])
+        draft = Draft(
+            event_type,
+            *to_json(data),
+            item_key=key,
+            rater=rater or "",
+            share=terms.share,
+            shares=shared.dumps(),
+        )
+        return self._log.append([draft])[0], shared
+
+    def _grant(self, terms: Terms, event: Event, shared: Ranges, key: str | None) -> None:
+        if terms.destination is not None:
+            grants.grant(
+                self._log, self._header, self._process, terms.destination, event.seq, shared, key
+            )
+
+    def _keep_private_in_forks(self, seqs: Ranges) -> None:
+        """A fork holds a copy of each event that was logged before it."""
+        for header, inherited in catalog.descendants(self._log) if seqs else []:
+            fork = Log.lock(self._log.connection, header.lifecycle_id)
+            keep_private(fork, inheritance.copies(self._log, fork, seqs.between(0, inherited - 1)))
+
+
+def keep_private(log: Log, seqs: Ranges, *, and_next_event: bool = False) -> None:
+    """These feedback events go with no share, not even with one that is already granted."""
+    grants.exclude(log, seqs)
+    keeper = Keeper(log)
+    keeper.home.add("private", seqs | Ranges.of([log.next_seq] if and_next_event else []))
+    keeper.save()

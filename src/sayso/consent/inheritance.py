@@ -1,0 +1,98 @@
+"""What forks and imported copies take over from the session that they repeat."""
+
+from dataclasses import replace
+
+from sqlalchemy import bindparam, select
+
+from sayso.consent import outline, revoked, state
+from sayso.consent.entries import Entry
+from sayso.consent.home import KeptHome
+from sayso.consent.keeper import Keeper
+from sayso.consent.scope import Turn
+from sayso.consent.terms import unanswered_at
+from sayso.log.store import Log
+from sayso.ranges import Ranges
+from sayso.storage.schema.log import events
+
+_DATA = select(events.c.seq, events.c.data).where(
+    events.c.lifecycle_id == bindparam("lifecycle"),
+    events.c.seq.between(bindparam("first"), bindparam("last")),
+)
+
+
+def inherit(parent: Log, fork: Log) -> None:
+    """What the parent keeps home today, the fork does too, wherever it was cut."""
+    last = fork.next_seq - 1
+    for page in outline.pages(parent):
+        entries = [_as_it_was(entry, last) for entry in page if entry.seq <= last]
+        outline.save(fork, entries)
+        numbers = {entry.turn for entry in entries if entry.turn is not None}
+        outline.save_turns(
+            fork, {number: _turn_as_it_was(parent, number, last) for number in numbers}
+        )
+        if len(entries) < len(page):
+            break
+
+    memory = state.memory(parent)
+    revoked_at = memory.home.revoked_at
+    home = KeptHome(
+        bookkeeping=memory.home.bookkeeping.between(0, last),
+        revoked_at=revoked_at if revoked_at is not None and revoked_at <= last else None,
+    )
+    for reason, seqs in memory.home.marked.items():
+        home.add(reason, seqs.between(0, last))
+    home.add("unanswered", unanswered_at(parent, last))
+    state.save_home(fork, home)
+
+    latest = outline.last_spoken(fork, at=last)
+    window = Ranges([memory.progress.window] if memory.progress.window else []).between(0, last)
+    progress = replace(memory.progress, last_hider=None, window=window.hull, origin=None)
+    state.save_progress(fork, replace(progress, turn=latest.turn if latest else None))
+    state.save_policy(fork, state.standing(parent).policy)
+    if progress.has_revoked:
+        revoked.inherit(fork, parent.lifecycle_id)
+
+
+def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
+    """An imported fork has a log of its own making, so all that it inherited stays home or none."""
+    if state.memory(parent).home.of("revoked", "cleared"):
+        keeper = Keeper(fork)
+        keeper.keep("revoked", Ranges([(0, seed_length - 1)]))
+        keeper.progress.has_revoked = True
+        keeper.save()
+        revoked.inherit(fork, parent.lifecycle_id)
+
+
+def tell_imported_kin(log: Log) -> None:
+    """Copies of a conversation that were imported before its revocation keep it home too."""
+    for lifecycle_id in revoked.imports_that_repeat(log):
+        keeper = Keeper(Log.lock(log.connection, lifecycle_id))
+        keeper.keep_what_kin_revoked()
+        keeper.save()
+
+
+def copies(elder: Log, fork: Log, seqs: Ranges) -> Ranges:
+    """Those of `seqs` at which the fork holds the very same event."""
+
+    def rows(log: Log) -> set[tuple[int, str]]:
+        spans = ({"lifecycle": log.lifecycle_id, "first": a, "last": b} for a, b in seqs)
+        return {(seq, data) for span in spans for seq, data in log.connection.execute(_DATA, span)}
+
+    return Ranges.of(seq for seq, _ in rows(elder) & rows(fork))
+
+
+def _as_it_was(entry: Entry, last: int) -> Entry:
+    if entry.hidden_at is not None and entry.hidden_at > last:
+        entry.hidden_at = entry.fate = None
+    if entry.turn is not None and entry.turn > last:  # its question was reworded later
+        entry.turn = None
+    return entry
+
+
+def _turn_as_it_was(parent: Log, number: int, last: int) -> Turn:
+    turn = outline.read_turn(parent, number)
+    hidden = turn.hidden.between(0, last)
+    if hidden and last < parent.next_seq - 1:
+        entries = outline.between(parent, *hidden.hull or (0, 0))
+        hidden -= Ranges.of(entry.seq for entry in entries if entry.was_shown_at(last))
+    return Turn(turn.seqs.between(0, last), turn.inserted.between(0, last), hidden)

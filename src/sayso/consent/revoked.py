@@ -1,0 +1,108 @@
+"""The digests of revoked text, by which it is known when it returns."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from sqlalchemy import bindparam, exists, false, func, literal, select
+
+from sayso.consent import outline
+from sayso.consent.digests import is_distinctive
+from sayso.log.store import Log
+from sayso.storage.prepared import Prepared
+from sayso.storage.schema import consent as tables
+from sayso.storage.schema.consent import revoked
+from sayso.storage.schema.log import imports
+from sayso.storage.upsert import upsert
+
+_DIGESTS_A_QUERY = 5000
+
+_ours = revoked.c.lifecycle_id == bindparam("lifecycle")
+_is_given = revoked.c.digest.in_(bindparam("digests", expanding=True))
+_ANY = Prepared(select(exists().select_from(revoked)))
+_ADD = upsert(revoked, "shows_kinship")
+_KNOW = upsert(revoked, "digest")
+_AMONG = select(revoked.c.digest).where(_ours, _is_given)
+_ELSEWHERE = select(revoked).where(~_ours, _is_given)
+_COUNT = select(func.count()).where(_ours, revoked.c.shows_kinship)
+_IMPORTED = (
+    select(tables.outline.c.lifecycle_id, tables.outline.c.digests)
+    .join(imports, imports.c.lifecycle_id == tables.outline.c.lifecycle_id)
+    .where(imports.c.lifecycle_id != bindparam("lifecycle"))
+    .execution_options(yield_per=5000)
+)
+
+
+def remember(log: Log, first: int, origin: str | None) -> None:
+    """Note all that the session said from a seq on. A system prompt is many conversations' own."""
+    for page in outline.pages(log, first):
+        _add(log, _KNOW, (d for e in page if e.kind == "context" for d in e.digests.split()), False)
+        _add(log, _ADD, (d for e in page if e.kind != "context" for d in e.digests.split()), True)
+    _add(log, _ADD, [origin] if origin else [], True)
+
+
+def among(log: Log, digests: Collection[str]) -> set[str]:
+    """Those of `digests` that this session knows as revoked."""
+    return {row.digest for row in _find(log, _AMONG, digests)}
+
+
+def inherit(log: Log, parent_lifecycle_id: str) -> None:
+    theirs = select(literal(log.lifecycle_id), revoked.c.digest, false()).where(
+        revoked.c.lifecycle_id == parent_lifecycle_id,
+        revoked.c.digest.not_in(select(revoked.c.digest).where(_ours).correlate(None)),
+    )
+    copy = revoked.insert().from_select(list(revoked.c), theirs)
+    log.connection.execute(copy, {"lifecycle": log.lifecycle_id})
+
+
+def adopt_from_kin(log: Log, origin: str | None) -> bool:
+    """Take on what other copies of this imported conversation revoked. False if none did.
+
+    A copy has the same id in its file, or a distinctive message in common, or half of its messages.
+    """
+    if not (_ANY.first(log.connection, {}) or [False])[0]:
+        return False
+    shared: dict[str, set[str]] = defaultdict(set)
+    evidence: dict[str, set[str]] = defaultdict(set)
+    spoken = 0
+    for page in outline.pages(log):
+        spoken += sum(entry.is_spoken for entry in page)
+        digests = {digest for entry in page for digest in entry.digests.split()}
+        for row in _find(log, _ELSEWHERE, digests | {origin or ""}):
+            shared[row.lifecycle_id].add(row.digest)
+            if row.shows_kinship:
+                evidence[row.lifecycle_id].add(row.digest)
+    kin = [
+        other
+        for other, common in evidence.items()
+        if any(map(is_distinctive, common))
+        or 2 * len(common) >= spoken
+        or 2 * len(common) + 1 >= log.connection.execute(_COUNT, {"lifecycle": other}).scalar_one()
+    ]
+    _add(log, _KNOW, (digest for other in kin for digest in shared[other]), False)
+    return bool(kin)
+
+
+def imports_that_repeat(log: Log) -> list[str]:
+    """The lifecycles of the other imported sessions that say something that this one revoked."""
+    key = {"lifecycle": log.lifecycle_id}
+    ours = select(revoked.c.digest).where(_ours, revoked.c.shows_kinship)
+    digests = set(log.connection.scalars(ours, key))
+    others = log.connection.execute(_IMPORTED, key)
+    return sorted({other for other, said in others if not digests.isdisjoint(said.split())})
+
+
+def _add(log: Log, statement: Prepared, digests: Iterable[str], shows_kinship: bool) -> None:
+    rows = [
+        {"lifecycle_id": log.lifecycle_id, "digest": digest, "shows_kinship": shows_kinship}
+        for digest in set(digests)
+    ]
+    if rows:
+        statement.run(log.connection, *rows)
+
+
+def _find(log: Log, query: Any, digests: Collection[str]) -> Iterator[Any]:
+    listed = list(digests)
+    for start in range(0, len(listed), _DIGESTS_A_QUERY):
+        some = listed[start : start + _DIGESTS_A_QUERY]
+        yield from log.connection.execute(query, {"lifecycle": log.lifecycle_id, "digests": some})

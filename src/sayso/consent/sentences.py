@@ -1,0 +1,43 @@
+"""The plain words for a share."""
+
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from sayso.consent.home import Reason
+from sayso.settings import Share
+
+_WHAT_GOES: dict[Share, str] = {
+    "feedback": "Only this feedback will be sent to {}, without the conversation.",
+    "turn": "This feedback and this exchange will be sent to {}.",
+    "session": "This feedback and the whole conversation so far will be sent to {}.",
+}
+_HIDDEN_GOES = "That includes hidden messages, such as earlier answers or summarised turns."
+_STAYS_HOME: dict[tuple[Reason, ...], str] = {
+    ("revoked", "cleared"): "What was revoked or cleared is left out.",
+    ("taken-back", "unanswered"): "What was edited away or deleted is left out.",
+    ("retold",): "Summaries of what stays home are left out.",
+}
+_RATED_GOES = "The rated exchange is sent even though it was taken back."
+
+
+def sentence(
+    share: Share,
+    destination: str | None,
+    *,
+    shares_hidden: bool = False,
+    reasons: Collection[Reason] = (),
+    frees_rated: bool = False,
+) -> str:
+    """Says what goes, to which host, and what stays home."""
+    if share == "none":
+        return "This rating stays private. Nothing will be sent."
+    if destination is None:
+        return "Sharing is off, so this feedback is saved here and not sent."
+    host = urlsplit(destination).netloc if "://" in destination else destination
+    said = [_WHAT_GOES[share].format(host)]
+    if shares_hidden:
+        said.append(_HIDDEN_GOES)
+    said += (words for those, words in _STAYS_HOME.items() if any(r in reasons for r in those))
+    if frees_rated:
+        said.append(_RATED_GOES)
+    return " ".join(said)

@@ -1,0 +1,144 @@
+"""One share, worked out for a session. Feedback and its preview both come here."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, exists, or_, select, union_all
+
+from sayso.consent import outline, state
+from sayso.consent.changes import is_unanswered
+from sayso.consent.home import Reason
+from sayso.consent.policy import Policy
+from sayso.consent.scope import Conversation, Turn, reach, scope
+from sayso.consent.sentences import sentence
+from sayso.log.store import Log
+from sayso.ranges import Ranges
+from sayso.settings import Share
+from sayso.storage.prepared import Prepared
+from sayso.storage.schema.log import events
+
+# Two comparisons, since an index serves those and does not serve "not equal".
+_BY_OTHERS = [
+    (events.c.lifecycle_id == bindparam("lifecycle")) & differs
+    for differs in (events.c.rater < bindparam("rater"), events.c.rater > bindparam("rater"))
+]
+_ANY_BY_OTHERS = Prepared(select(or_(*(exists().where(by) for by in _BY_OTHERS))))
+_ALL_BY_OTHERS = union_all(*(select(events.c.seq).where(by) for by in _BY_OTHERS))
+# The first reason that holds is the one that a person is told.
+_TOLD_FIRST: tuple[Reason, ...] = (
+    *("revoked", "cleared", "private", "other-raters"),
+    *("unfinished", "taken-back", "unanswered", "retold"),
+)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a piece of feedback shares besides itself, and with whom."""
+
+    share: Share
+    destination: str | None
+    conversation: Conversation
+    seqs: Ranges
+    shares_hidden: bool  # whether messages go that are no longer shown
+    reasons: tuple[Reason, ...]  # for which part of what the level asks for stays home
+
+    @property
+    def sentence(self) -> str:
+        return sentence(
+            self.share,
+            self.destination,
+            shares_hidden=self.shares_hidden,
+            reasons=self.reasons,
+            frees_rated=bool(self.conversation.rated_though_taken_back),
+        )
+
+
+class Drafter:
+    """Draws up terms for one session, within one transaction."""
+
+    def __init__(self, log: Log, process: Policy) -> None:
+        self._log = log
+        self._standing = state.standing(log)
+        self.policy = self._standing.policy
+        self.recipient = self.policy.recipient(process)
+
+    def terms(
+        self,
+        share: Share,
+        *,
+        rater: str | None = None,
+        answer: int | None = None,
+        through_seq: int | None = None,
+        is_rating: bool = True,
+    ) -> Terms:
+        """Feedback on no `answer` is about the latest turn. Events past `through_seq` stay home."""
+        last = self._log.next_seq - 1
+        last = last if through_seq is None else min(through_seq, last)
+        shareable = self._standing.shareable
+        if share in ("none", "feedback"):
+            return Terms(share, self.recipient, Conversation(last, shareable), Ranges(), False, ())
+        if last < self._log.next_seq - 1:
+            shareable -= unanswered_at(self._log, last)
+
+        is_home = is_rating and answer is not None and answer not in shareable
+        number, turn, exchange = None, Turn(), Ranges()
+        if share == "turn" or is_home:
+            number, turn, exchange = self._exchange(answer, last)
+        freed = Ranges()
+        if is_home and answer is not None:
+            freed = state.memory(self._log).home.freed_by_rating(answer, number, exchange)
+        others = self._other_raters(rater) if share == "session" else Ranges()
+        conversation = Conversation(last, shareable, exchange, freed, others)
+        seqs = scope(share, conversation)
+
+        shares_hidden, reasons = bool(turn.hidden & seqs), self._standing.reasons
+        if share == "session":
+            shares_hidden |= self._standing.shares_hidden
+        else:
+            reasons = tuple(left_out(self._log, share, conversation, seqs))
+        return Terms(share, self.recipient, conversation, seqs, shares_hidden, reasons)
+
+    def _exchange(self, answer: int | None, last: int) -> tuple[int | None, Turn, Ranges]:
+        if answer is not None:
+            number = outline.turn_of(self._log, answer)
+            turn = outline.read_turn(self._log, number)
+            return number, turn, turn.exchange(answer)
+        latest = outline.last_spoken(self._log, at=last)
+        if latest is None:
+            return None, Turn(), Ranges()
+        turn = outline.read_turn(self._log, latest.turn)
+        return latest.turn, turn, turn.seqs | Ranges.of([latest.seq])
+
+    def _other_raters(self, rater: str | None) -> Ranges:
+        key = {"lifecycle": self._log.lifecycle_id, "rater": rater or ""}
+        if not (_ANY_BY_OTHERS.first(self._log.connection, key) or [False])[0]:
+            return Ranges()
+        return Ranges.of(self._log.connection.scalars(_ALL_BY_OTHERS, key))
+
+
+def left_out(
+    log: Log, share: Share, conversation: Conversation, seqs: Ranges
+) -> dict[Reason, Ranges]:
+    """What the level asks for and the share does not hold, each seq under one reason."""
+    missing = reach(share, conversation) - seqs
+    if not missing:
+        return {}
+    reasons = state.memory(log).home.by_reason() | {"other-raters": conversation.other_raters}
+    found: dict[Reason, Ranges] = {}
+    for reason in _TOLD_FIRST:
+        if some := missing & reasons.get(reason, Ranges()):
+            found[reason], missing = some, missing - some
+    if missing:  # a new answer has come since the preview
+        found["unanswered"] = found.get("unanswered", Ranges()) | missing
+    return found
+
+
+def unanswered_at(log: Log, seq: int) -> Ranges:
+    """What counted as deleted when the log ended at `seq`, though a new answer has come since."""
+    later = (entry for page in outline.pages(log, seq + 1) for entry in page)
+    held = Ranges()
+    for number in {entry.turn for entry in later if entry.turn is not None and entry.turn <= seq}:
+        entries = outline.between(log, number, seq)
+        if is_unanswered([entry for entry in entries if entry.turn == number], seq):
+            seen = Ranges.of(e.seq for e in entries if e.was_shown_at(seq) or e.kind == "hider")
+            held |= outline.read_turn(log, number).seqs.between(0, seq) - seen
+    return held

@@ -1,0 +1,148 @@
+"""How the messages that a session shows become an app's history. Pure.
+
+The history is lined up with the stored messages. What lies between two matches is a gap. New
+messages in a gap at the end are appended. In any other gap they take the places of those that went,
+or stand in front of the next match, so that later messages keep their ids.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sayso.formats.parts import text_of
+from sayso.formats.turn import Turn
+from sayso.log.model import Part
+from sayso.session.matching import Match, counterparts, find_matches
+
+
+class Gap(NamedTuple):
+    old: range
+    new: range
+
+
+@dataclass
+class Plan:
+    """Keys and `appended` are indexes of the history. The rest are indexes of stored messages."""
+
+    clears: bool = False
+    kept: dict[int, int] = field(default_factory=dict)
+    replacing: dict[int, int] = field(default_factory=dict)
+    in_front_of: dict[int, int] = field(default_factory=dict)
+    dropped: set[int] = field(default_factory=set)
+    appended: range = range(0)
+    quoting: dict[int, int] = field(default_factory=dict)  # appended, with a dropped one's text
+    unfinished: int | None = None  # the last answer, if the history holds more of it
+
+
+def plan(old: Sequence[Turn], new: Sequence[Turn]) -> Plan:
+    matches = _until_a_new_answer(old, new, find_matches(old, new))
+    if _is_another_conversation(old, new, matches):
+        return Plan(clears=True, appended=range(len(new)))
+
+    *inner, end = _gaps(matches, len(old), len(new))
+    steps = Plan(dropped=set(end.old), appended=end.new)
+    for match in matches:
+        steps.kept.update(zip(match.new, counterparts(old, new, match), strict=True))
+    for gap in inner:
+        steps.replacing.update(zip(gap.new, gap.old, strict=False))
+        steps.in_front_of.update(dict.fromkeys(gap.new[len(gap.old) :], gap.old.stop))
+        steps.dropped.update(gap.old[len(gap.new) :])
+    for index, dropped in zip(end.new, end.old, strict=False):
+        if _quotes(new[index], old[dropped]):
+            steps.quoting[index] = dropped
+        if dropped == len(old) - 1 and _grew(old[dropped], new[index]):
+            steps.unfinished = dropped
+    return steps
+
+
+def _gaps(matches: Sequence[Match], old_length: int, new_length: int) -> list[Gap]:
+    """What lies before each match, and lastly what follows them all."""
+    gaps, old_at, new_at = [], 0, 0
+    for old, new in matches:
+        gaps.append(Gap(range(old_at, old.start), range(new_at, new.start)))
+        old_at, new_at = old.stop, new.stop
+    return [*gaps, Gap(range(old_at, old_length), range(new_at, new_length))]
+
+
+def _until_a_new_answer(
+    old: Sequence[Turn], new: Sequence[Turn], matches: list[Match]
+) -> list[Match]:
+    """Only an appended answer can be rated, so all from a new one on is appended again."""
+    questions = _questions(new, range(len(new)))
+    if questions:
+        for count, gap in enumerate(_gaps(matches, len(old), len(new))[:-1]):
+            if _holds_new_answer(old, new, gap, questions) or _changes_last_question(
+                old, new, gap, questions[-1]
+            ):
+                return matches[:count]
+    return matches
+
+
+def _holds_new_answer(
+    old: Sequence[Turn], new: Sequence[Turn], gap: Gap, questions: list[int]
+) -> bool:
+    if not any(new[at].role == "assistant" and at > questions[0] for at in gap.new):
+        return False
+    # Examples in front of the chat, and summaries, are written by the app and not answered.
+    opens_the_chat = questions[0] in gap.new
+    is_shorter = len(_questions(old, gap.old)) > len(_questions(new, gap.new))
+    is_before_last_question = gap.new.stop <= questions[-1]
+    return not ((opens_the_chat or is_shorter) and is_before_last_question)
+
+
+def _changes_last_question(
+    old: Sequence[Turn], new: Sequence[Turn], gap: Gap, last_question: int
+) -> bool:
+    """The same words in reply to another question are another answer, with no rating yet."""
+    is_before_last_answer = last_question + 1 == gap.new.stop == len(new) - 1
+    return last_question in gap.new or (is_before_last_answer and bool(_questions(old, gap.old)))
+
+
+def _is_another_conversation(
+    old: Sequence[Turn], new: Sequence[Turn], matches: list[Match]
+) -> bool:
+    """Doubt counts as yes, which shares less."""
+    if not new:
+        return bool(old)
+    opening = next((turn for turn in new if turn.role != "system" or turn.summary), None)
+    if opening is not None and opening.summary:
+        return False  # a compaction is not a clear
+
+    said = [at for at, turn in enumerate(old) if turn.role != "system"]
+    kept = {at for match in matches for at in match.old}.intersection(said)
+    questions = _questions(old, range(len(old)))
+    if len(kept) == len(said) or not (questions or _questions(new, range(len(new)))):
+        return False
+    if questions:  # a greeting may open every chat
+        kept = {at for at in kept if at >= questions[0]}
+    # A new chat can begin with words that the old one held somewhere, such as "continue".
+    is_chance_match = len(kept) == 1 and kept <= set(questions[1:]) - {said[-1]}
+    return not kept or is_chance_match
+
+
+def _questions(turns: Sequence[Turn], span: range) -> list[int]:
+    return [at for at in span if turns[at].role == "user" and not turns[at].summary]
+
+
+def _quotes(new: Turn, old: Turn) -> bool:
+    """Whether one message is the other with something added, or taken off an end."""
+    shorter, longer = sorted((text_of(old.parts).strip(), text_of(new.parts).strip()), key=len)
+    return new.role == old.role and bool(shorter) and shorter in longer
+
+
+def _grew(old: Turn, new: Turn) -> bool:
+    """Whether an answer has only gone on since it was stored, as one that streams does."""
+    if not (old.role == new.role == "assistant") or len(old.parts) > len(new.parts):
+        return False
+    return old.parts != new.parts and all(map(_goes_on, old.parts, new.parts))
+
+
+def _goes_on(old: Part, new: Part) -> bool:
+    if old["type"] != new["type"]:
+        return False
+    if old["type"] in ("text", "reasoning"):
+        return bool(new["content"].startswith(old["content"].rstrip()))
+    if old["type"] == "tool_call":  # its arguments are no JSON until they are whole
+        is_incomplete = not old.get("arguments") or isinstance(old["arguments"], str)
+        return old == new or (is_incomplete and old.get("id") == new.get("id"))
+    return old == new
