@@ -56,6 +56,7 @@ HOSTILE = [
     *(("", unit) for unit in ("data:", "data:;", "data:text/a,", "(data:text/a,", "data:;base64,")),
     *(("aBcD" * 10, unit) for unit in ("aB", "\n", " ", "\\", "%25", "%", " aBcDaBcDaBcDaBcDa")),
     *(("", "iVBORw0KGgo" + "aB3" * 15 + end) for end in (" ", "= ", "\n", ".")),
+    *(("iVBORw0KGgo" * 4, unit) for unit in (" a", "...", " " + "aB3" * 11, "<br>", "... a")),
 ]
 _REDACTOR = Redactor(DEFAULT_RULES)
 

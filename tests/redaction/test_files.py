@@ -40,6 +40,8 @@ SPELLINGS = {
     "lines run together": wrapped(60, " "),
     "string literals": wrapped(72, '" +\n  "'),
     "numbered lines": wrapped(76, "\n    12\t"),
+    "HTML": wrapped(76, "<br>"),
+    "narrow": wrapped(32, "\n"),
     "printed": wrapped(76, "\\n"),
     "percent-encoded": lambda text: quote(wrapped(76, "\n")(text), safe=""),
     "percent-encoded twice": lambda text: quote(quote(text, safe="")),
@@ -84,6 +86,23 @@ def test_what_is_announced_as_a_file_goes_however_short(text, expected):
     )
 
 
+def test_no_piece_of_a_broken_file_is_left_beside_its_placeholder():
+    file = encoded(PNG)
+    lines = json.loads(redact(json.dumps(textwrap.wrap(file, 76))))
+
+    assert redact(file.replace("+", " ") + " is mine") == stub("image/png", PNG) + " is mine"
+    assert redact(f"{file[:400]}...[9 KB cut]...{file[-100:]}") == stub("image/png", PNG[:373])
+    assert all(line.startswith("[REDACTED:file ") for line in lines)
+
+
+def test_two_files_and_the_words_between_them_stay_apart():
+    file, left = encoded(PNG[:600]), stub("image/png", PNG[:600])
+
+    assert (
+        redact(f"Is {file} like {file} or {'0a' * 20}?") == f"Is {left} like {left} or {'0a' * 20}?"
+    )
+
+
 def test_a_file_of_any_length_goes_whole_when_it_is_wrapped_with_the_prose():
     for size in range(300, 360):
         text = textwrap.fill(f"Look: data:image/png;base64,{encoded(PNG[:size])} is mine", 70)
@@ -111,9 +130,11 @@ def test_a_file_of_any_length_goes_whole_when_it_is_wrapped_with_the_prose():
         "A" * 400 + " " + "-" * 400 + " " + "«d400»",
         "!function(e,t){var n={data:e,b64:t};return n.data?aB(n):cD(t)}(xY,zW);" * 9,
         'src = "data:image/png;base64," + x; f"data:image/png;base64,{x}"',
+        "url = `data:image/svg+xml,${encodeURIComponent(svg)}`",
         "data:image/png;base64,YOUR_IMAGE or data:image/png;base64,... or data:text/html,",
         'data: {"a":1}\ndata:[1,2]\nmetadata:text/plain,hello',
         '{"encoding": "base64", "content": "truncated"}',
+        '{"lib64": "/usr/lib64/x11", "md5Base64": "«b22»=="}',
     ],
 )
 def test_hashes_ids_code_and_long_words_are_not_files(fake, template):

@@ -14,6 +14,8 @@ http://⟦52.14.9.200⟧:8080/health and ⟦52.14.9.0⟧/24
 X-Forwarded-For: ⟦81.2.69.142⟧, 10.0.0.1, ⟦172.32.0.1⟧
 Try ⟦8.8.8.8⟧ or ⟦1.1.1.1⟧
 ping ⟦4.2.2.1⟧
+It was sent from ⟦4.2.2.1⟧
+curl -v ⟦81.2.69.142⟧
 {"clientIp": "⟦5.9.10.11⟧", "version": "5.9.110.11"}
 ip.addr==⟦81.2.69.142⟧
 version 2 runs on ⟦81.2.69.142⟧
@@ -33,6 +35,7 @@ ssh -p 2222 -i ~/.ssh/id ⟦kim@web.example.com⟧ uptime
 Run `ssh ⟦root@81.2.69.142⟧`, then wait.
 ssh ⟦kim@2001:db8::1⟧
 ssh -J ⟦ann@gate⟧,⟦bo@inner⟧:22 ⟦kim.lee@db-1⟧
+scp 'a file, v2.txt' ⟦kim@nas⟧:b
 scp -r . ⟦kim@nas⟧:/srv/www
 scp a.txt "⟦kim@[2001:db8::1]⟧:b.txt"
 rsync -az -e "ssh -p 22" src/ ⟦deploy@web⟧:app/
@@ -64,6 +67,7 @@ upgraded from 23.1.44.7 to 23.1.45.0
 opencv-python==4.10.0.84 and types-requests 2.31.0.6
 Chrome/120.0.0.0 Safari/537.36 Edg/120.0.221.91
 netty-4.1.100.1.Final, lib-2.40.1.7.jar
+SQL Server 15.0.2.5
 See 3.2.1.4, and OID 1.3.6.1.4.1.311
 999.1.2.3 and 1.2.3.4.5
 00:1a:2b:3c:4d:5e at 10/Oct/2024:13:55:36, face:b00c::add, rows[100:200::2]

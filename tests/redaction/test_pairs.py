@@ -62,6 +62,10 @@ def test_the_value_goes_in_every_shape_of_pair(fake, name, template, expected):
     [
         '[["password", "sunflower"]]',
         "[('user', 'kim'), ('password', 'sunflower')]",
+        "It sent ('password', 'Sunflower') again",
+        "[[user, kim], [password, Sunflower2049]]",
+        "Barn__Token: MapleOtterSunflower",
+        '"Barn__Token" = "SunflowerXkcdq"',
         '"Barn__Token" = "MapleOtterSunflower"',
         "Barn__Token=MapleOtterSunflower",
         '{"barnToken": "maple-otter-sunflower"}',
@@ -78,8 +82,10 @@ def test_plain_words_go_where_they_can_only_be_the_value(text):
         '{"required": ["password", "email"]}',
         "fields = ('username', 'password', 'first_name', 'address2')",
         '["token", "expiresAt"]',
+        '__all__ = ["APIKeys", "AsyncAPIKeys", "RSAPrivateKey", "Ed25519PublicKey"]',
         '[["password_file", "/run/db"], ["max_tokens", "4096"], ["key", "Enter"]]',
         "request.form.get('password', '')",
+        "settings.get('password', 'fallback'); check(password, salt12345)",
         "Authentication: required",
         "Authentication: OAuth2",
         '{"authentication": "SCRAM-SHA-256", "auth": "oauth2_pkce_v2"}',
@@ -90,6 +96,13 @@ def test_plain_words_go_where_they_can_only_be_the_value(text):
 )
 def test_lists_of_names_and_settings_stay(text):
     assert redact(text) == text
+
+
+def test_a_number_goes_from_a_printed_pair():
+    assert (
+        redact("[('pin', 4821), ('port', 5432)]")
+        == "[('pin', [REDACTED:password]), ('port', 5432)]"
+    )
 
 
 def test_pairs_in_structured_data_arrive_without_their_values(deliver):

@@ -2,27 +2,32 @@
 
 import re
 from bisect import bisect_right
-from typing import Any
 
 from sayso.redaction import builtin
 from sayso.redaction.blobs import without_blobs
-from sayso.redaction.files import File, find_files, has_long_run, whole_file
+from sayso.redaction.files import UNKNOWN_TYPE, File, find_files, has_long_run, whole_file
+from sayso.redaction.labels import Beside
 from sayso.redaction.placeholders import Finding, file_kind, replace_findings
 from sayso.redaction.record import Record
 from sayso.redaction.strings import Rewriter
 
-_SAYS_BASE64 = re.compile(r"(?i)b(?:ase)?_?64")
+_SAYS_BASE64 = re.compile(
+    r"(?i)(?!.*(?:hash|sha\d|md5|crc|digest|checksum))(?:.*base_?64|(?:.*[_.-])?b64)(?![0-9])"
+)
 _DATA_SCHEME = re.compile(r"data[:%&\\]")
+_MAY_BE_KEYS = (UNKNOWN_TYPE, "text/plain")
 _LARGEST_KEY = 16384
 
 
-def without_attachments(type: str, data: Any, body: str) -> Any:
-    """The data, which is stored as `body`, with the type and size of each blob and file alone."""
-    if '"blob' in body or '"uri' in body:
-        data = without_blobs(data)
-    if "64" in body or _may_hold_file(body):
-        return _EVERY_STRING(Record(0, type, 0, data, "")).data
-    return data
+def may_hold_attachments(body: str) -> bool:
+    """False only if `without_attachments` would leave this stored JSON text as it is."""
+    return '"blob' in body or "64" in body or _may_hold_file(body)
+
+
+def without_attachments(record: Record) -> Record:
+    """The record with the type and size alone of each blob, and of each file in its strings."""
+    record.data = without_blobs(record.data)
+    return _EVERY_STRING(record)
 
 
 def _may_hold_file(text: str) -> bool:
@@ -30,7 +35,8 @@ def _may_hold_file(text: str) -> bool:
 
 
 def _without_files(text: str, label: str) -> str:
-    if _SAYS_BASE64.search(label) and (file := whole_file(text)):
+    outer = label.outer if isinstance(label, Beside) else label
+    if _SAYS_BASE64.match(outer[-64:]) and (file := whole_file(text)):
         files = [file]
     elif _may_hold_file(text):
         files = list(find_files(text))
@@ -42,7 +48,7 @@ def _without_files(text: str, label: str) -> str:
 
 def _keys_around(files: list[File], text: str, label: str) -> list[Finding]:
     """A long key is base64 too, in part. Without that part, no rule would know the rest of it."""
-    if all(file.size > _LARGEST_KEY for file in files):
+    if not any(file.size < _LARGEST_KEY and file.media_type in _MAY_BE_KEYS for file in files):
         return []
     starts = [file.start for file in files]
     keys = []

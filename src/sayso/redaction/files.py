@@ -4,7 +4,7 @@ import html
 import re
 import string
 from binascii import a2b_base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -45,25 +45,35 @@ _ESCAPE = (
     r"|%(?:25)*(?P<url>[0-9a-fA-F]{2})|&#(?:\d{2}|x[0-9a-fA-F]{1,2});"
 )
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
-_MEDIA_TYPE = r"(?:application|audio|binary|font|image|message|model|text|video)/[\w.+-]{1,80}+"
+_MEDIA_TYPE = (
+    r"(?:application|audio|font|image|text|video|[a-z-]{1,20}+(?=/[\w.+-]{1,80}+;base64,))"
+    r"/[\w.+-]{1,80}+"
+)
 _DATA_URI = (
     rf"(?<![A-Za-z0-9])(?i:data:(?P<type>{_MEDIA_TYPE})?"
     r"(?:; ?(?!base64,)[^;,\s\"']{1,200}+){0,8}+(?P<base64>; ?base64)?),"
 )
 _OPENING = rf"{_DATA_URI}|(?<!{_DIGIT})(?={_DIGIT}{{16}})"
 _ENCODED_LINE_END = "\x1e"
-_PADDING = rf"(?P<padding>(?:(?:\r?\n|{_ENCODED_LINE_END}++)?=){{0,2}}+)"
+_PADDING = rf"(?P<padding>(?:(?:\r?\n(?!===)|{_ENCODED_LINE_END}++)?=){{0,2}}+)"
 # A line may end in a string's quote, and the next be indented, quoted or numbered.
 _NEXT_LINE = (
     r"""(?:["']? ?[,+\\]? {0,8}\r?\n[ \t>#]{0,80}+(?:\d{1,6}[\t→:|] *+|\+ )?(?:b?["'])?| """
-    rf"|{_ENCODED_LINE_END}++)(?!-----)(?P<line>{_DIGIT}++){_PADDING}"
+    rf"|<br ?/?>\n?|{_ENCODED_LINE_END}++)(?!-----)(?P<line>{_DIGIT}++){_PADDING}"
 )
+# What is left where a form turned each "+" into a space, or a tool cut out the middle.
+_NEXT_PIECE = (
+    rf"(?:(?P<short>(?: ++{_DIGIT}{{1,31}}+){{0,16}}?) ++"
+    r"|\s?(?:\.\.\.|…)(?:.{0,48}?(?:\.\.\.|…))?\s?)"
+    rf"(?P<piece>{_DIGIT}{{32,}}+){_PADDING}"
+)
+_LAST_PIECES = rf"(?: ++{_DIGIT}{{1,31}}+){{1,16}}+=++"
 _WORD_OR_NUMBER = r"[A-Z]?[a-z]++(?:[_-][a-z]++)*+|[A-Z]{1,3}|[0-9a-f-]++|[+/_-]++"
 _PUBLIC_KEY = r"AAAA[B-H][23]..[ac]|(?<=PUBLIC KEY-----\s)|(?<=PUBLIC KEY-----\r\n)"
 _SEQUENCE = r"(?i)[0-9a-fx/_+-]++|[acgtun-]++"  # hashes, and DNA
 
 # Escapes count as part of a run, so that it shows under any layers of them.
-_IN_A_RUN = (string.ascii_letters + string.digits + "+/_-%\\&#;").encode()
+_IN_A_RUN = (string.ascii_letters + string.digits + "+/_-%\\&#;\r\n").encode()
 # Capitals within a run, which paths, hashes and rules under headings lack. It stands in for
 # `has_long_run` in RE2, where to count every character would triple the warm-up.
 TRIGGER = r"[a-z0-9+/](?:[A-Z][a-z0-9+/_%\\&#;-]*){3}[A-Z]"
@@ -101,9 +111,18 @@ def find_files(text: str) -> Iterator[File]:
 def whole_file(text: str) -> File | None:
     """For text that is known to be base64, however short: None unless that is all it is."""
     digits, end = _read_base64(text, 0)
-    if len(digits) < 8 or text[end:].strip() or _is_words(digits):
+    if len(digits) < (2 if "=" in text else 8) or text[end:].strip() or _is_words(digits):
         return None
     return File(0, end, _media_type(digits) or UNKNOWN_TYPE, len(digits) * 3 // 4)
+
+
+def are_lines_of_a_file(items: Sequence[object]) -> bool:
+    """Whether a list holds the base64 of a file of a known type, a line in each item."""
+    first, second = (*items[:2], None, None)[:2]
+    if not (isinstance(first, str) and isinstance(second, str) and len(first) in _USUAL_WIDTHS):
+        return False
+    digits, _ = _read_base64(f"{first.rstrip()}\n{second}", 0)
+    return len(digits) > len(first) and bool(_media_type(digits))
 
 
 @cache
@@ -133,7 +152,9 @@ def _find(text: str) -> Iterator[File]:
             digits, end = _read_base64(text, wrapped.end() if wrapped else position)
             if len(digits) > 1 and not _is_words(digits):
                 media_type = media_type or _media_type(digits) or UNKNOWN_TYPE
-                yield File(start, position := end, media_type, len(digits) * 3 // 4)
+                file = _file(text, start, end, media_type, len(digits))
+                position = file.end
+                yield file
         elif media_type:
             if (end := _end_of_plain_uri(text, start, position)) > position + 3:
                 yield File(start, end, media_type, end - position)
@@ -141,14 +162,36 @@ def _find(text: str) -> Iterator[File]:
         elif start == position:
             digits, position = _read_base64(text, start)
             if bare_type := _type_if_file(text, start, digits):
-                yield File(start, position, bare_type, len(digits) * 3 // 4)
+                file = _file(text, start, position, bare_type, len(digits))
+                position = file.end
+                yield file
+
+
+def _file(text: str, start: int, end: int, media_type: str, digits: int) -> File:
+    """The file, with any pieces of it that follow. No placeholder may stand for only a part."""
+    is_broken = False
+    while text[end - 1] != "=" and (piece := _compiled(_NEXT_PIECE).match(text, end)):
+        short = (piece["short"] or "").split()
+        words = [word for word in short if len(word) > 1 and word.isalpha() and word[1:].islower()]
+        is_another = _type_by_signature(_decoded(piece["piece"][:16]))
+        if (
+            is_another
+            or len(words) > max(len(short) // 2, 1)
+            or not _compiled("[A-Z]").search(piece["piece"])
+        ):
+            break
+        digits += piece.end("piece") - (piece.start("piece") if piece["short"] is None else end)
+        end, is_broken = piece.end(), True
+    if is_broken and text[end - 1] != "=" and (last := _compiled(_LAST_PIECES).match(text, end)):
+        digits, end = digits + len(last[0].rstrip("=")), last.end()
+    return File(start, end, media_type, digits * 3 // 4)
 
 
 def _end_of_plain_uri(text: str, start: int, payload: int) -> int:
     """Within quotes or brackets, or as a whole value, it may hold spaces."""
     closing = {"": "\n", '"': '"', "'": "'", "(": ")", "`": "`"}.get(text[start - 1 : start])
     rest = rf"[^{closing}\n]*+" if closing else r"[^\s\"`]*+"
-    match = _compiled(rf"(?!\$?\{{\w*\}}){rest}").match(text, payload)
+    match = _compiled(rf"(?!\$?\{{[\w}}]){rest}").match(text, payload)
     return match.end() if match else payload
 
 
@@ -178,15 +221,19 @@ def _read_base64(text: str, start: int) -> tuple[str, int]:
 
 def _type_if_file(text: str, start: int, digits: str) -> str | None:
     """Base64 with nothing to announce it must show by its content that it is a file."""
-    if len(digits) < _SHORTEST or _compiled(_PUBLIC_KEY).match(text, start):
+    if len(digits) < _SHORTEST:
+        is_piece = _compiled(_NEXT_PIECE).match(text, start + len(digits))
+        return _type_by_signature(_decoded(digits)) if is_piece else None
+    if _compiled(_PUBLIC_KEY).match(text, start):
         return None
     if media_type := _media_type(digits):
         return media_type
     if len(digits) < _SHORTEST_OF_UNKNOWN_TYPE:
         return None
-    # Ids, one to a line, are narrower than wrapped base64.
-    opening = _compiled(rf"{_DIGIT}{{{_USUAL_WIDTHS.start}}}").search(text, start, start + 256)
-    return UNKNOWN_TYPE if opening and _is_jumbled(digits) else None
+    first_line = _compiled(f"{_DIGIT}*+").match(text, start, start + _USUAL_WIDTHS.start)
+    width = len(first_line[0]) if first_line else 1
+    is_list_of_ids = width not in _USUAL_WIDTHS and len(digits) % width == 0
+    return UNKNOWN_TYPE if _is_jumbled(digits) and not is_list_of_ids else None
 
 
 def _media_type(digits: str) -> str | None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sayso.redaction.files import are_lines_of_a_file
+
 SSH_PROGRAM = "(?:(?:auto)?ssh|SSH|sshfs|sshuttle|scp|rsync|sftp|mosh|plink|pscp|psftp)"
 NAMING_KEYS = "name|key|header|field|label|variable|(?:parameter|header|option|field)_?(?:name|key)"
 VALUE_KEYS = "(?:(?:parameter|header|option|field|string|default|current)_?)?values?|val"
@@ -11,7 +13,13 @@ VALUE_KEYS = "(?:(?:parameter|header|option|field|string|default|current)_?)?val
 _NAMING_KEY = re.compile(f"(?i){NAMING_KEYS}|k")
 _VALUE_KEY = re.compile(f"(?i){VALUE_KEYS}|v|old|new")
 _SSH_PROGRAM = re.compile(rf"(?:\S*[/\\])?({SSH_PROGRAM})(?:-copy-id|\.exe)?")
-_ANOTHER_NAME = re.compile(r"[A-Za-z]?[a-z]*+(?:[A-Z_ .-][A-Za-z]?[a-z]++){0,3}+\d?|[A-Z_-]++")
+_ANOTHER_NAME = re.compile(r"[A-Za-z_ .:-]*+\d?|(?=\w*+$)\w*?(?:Key|Secret|Token|Password)s?")
+_FIELD_WORDS = """
+    account address avatar code confirm confirmation database description email hash host hostname
+    login mobile name nickname otp phone pin port profile remember role roles salt scope secret
+    session signature ssn status title updated created url username
+"""
+_FIELDS = frozenset(_FIELD_WORDS.split())
 
 
 def label_of(members: dict[Any, Any], key: str, outer: str) -> str:
@@ -33,11 +41,13 @@ def label_of(members: dict[Any, Any], key: str, outer: str) -> str:
 
 def labels_in(items: Sequence[Any], outer: str, *, is_row: bool) -> Iterator[str]:
     """A label for each item. `is_row` says that the list is itself an item of a list."""
+    if are_lines_of_a_file(items):
+        outer = "base64"
     before, program = None, ""
     for item in items:
         label = program or outer
         if isinstance(before, str) and (
-            before.startswith("-") or is_pair(before, item, size=len(items), is_row=is_row)
+            before.startswith("-") or is_pair(before, item, is_alone=len(items) == 2, is_row=is_row)
         ):
             label = Beside(before, label)
         yield label
@@ -55,14 +65,20 @@ class Beside(str):
         return label
 
 
-def is_pair(name: str, value: Any, *, size: int, is_row: bool) -> bool:
-    """Tells ["password", "Tiger2049"] from a list of names, such as ["password", "email"]."""
-    if not _is_name(name):
+def is_pair(name: str, value: Any, *, is_alone: bool, is_row: bool) -> bool:
+    """Tells ["password", "Tiger2049"] from a list of names, such as ["password", "email"].
+
+    `is_alone` says that the list holds these two and nothing else.
+    """
+    if not _is_name(name) or name == value:
         return False
     is_header = "-" in name or name.lower() in ("authorization", "cookie")
-    if size == 2 and (is_row or is_header):
-        return True
-    return isinstance(value, str) and not _ANOTHER_NAME.fullmatch(value)
+    if not isinstance(value, str):
+        return is_alone
+    if is_alone and (is_row or is_header):
+        return value.lower() not in _FIELDS
+    is_word = is_alone and value.isalpha() and value[1:].islower() and value.lower() not in _FIELDS
+    return is_word or not _ANOTHER_NAME.fullmatch(value)
 
 
 def _is_name(text: str) -> bool:

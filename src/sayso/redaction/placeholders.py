@@ -23,7 +23,7 @@ def placeholder(kind: str) -> str:
 
 
 def file_kind(media_type: str, size: int) -> str:
-    return f"file {media_type[:72]}, {size} bytes"
+    return f"file {media_type[:79]}, {size} bytes"
 
 
 def count_placeholders(text: str) -> Counter[str]:

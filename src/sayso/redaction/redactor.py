@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sayso.redaction import builtin
-from sayso.redaction.attachments import without_attachments
+from sayso.redaction.attachments import may_hold_attachments, without_attachments
 from sayso.redaction.record import Record, read_ids, with_ids
 from sayso.redaction.rule import Rule
 from sayso.redaction.sets import DEFAULT_RULES
@@ -30,6 +30,7 @@ class Redactor:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._rules = tuple(rules)
+        self._steps = (Rule("attachments", without_attachments), *self._rules)
         self.names = frozenset(rule.name for rule in self._rules)
         # Users' functions may keep state or look at anything, so only ours can be skipped.
         self._only_builtin = self._rules == DEFAULT_RULES
@@ -46,8 +47,7 @@ class Redactor:
 
         data = stored = json.loads(body)
         ids = read_ids(type, data)
-        data = without_attachments(type, data, body)
-        for rule in self._rules:
+        for rule in self._steps if may_hold_attachments(body) else self._rules:
             try:
                 record = rule.function(Record(seq, type, time, data, session_id, cwd))
                 if record is None:

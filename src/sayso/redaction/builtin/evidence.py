@@ -24,6 +24,10 @@ _METHOD = (
     r"(?i)(?<![a-z0-9])(?:oauth|saml|sha|md5|ntlm|kerberos|x\.?509|[2m]fa|m?tls|wpa|802|fido|[hre]s256"
     r"|sigv4|auth0|ed25519)v?[\d.]*x?(?![a-z0-9])"
 )
+_MADE_UP = (
+    r"[A-Za-z][a-z]{2,}+(?:[A-Z][a-z]{2,}+){2,}+|[a-z]{4,}+(?:-[a-z]{4,}+){2,}+"
+    r"|(?=.*[a-z][A-Z])(?=.*(?i:[^aeiouy]{5})(?![a-z]))[A-Z]?[a-z]++[A-Z][a-z]{4,}+"
+)
 _HINT = "密码|密碼|请|必须"
 _HASH = (
     r"(?i)[0-9a-f-]+|.*[:/].*|.*-[0-9a-f]{32,}|(?:call|toolu|msg|req|run|resp|chatcmpl|user)[_-].*"
@@ -52,6 +56,8 @@ def is_secret(value: str, meaning: Meaning, *, after_scheme: bool, is_string: bo
         return _is_more_than_words(value, meaning) or (is_string and _is_made_up(value))
     if meaning.evidence is Evidence.RANDOM_NOT_HASH:
         return is_random(value, 20) and not compiled(_HASH).fullmatch(value)
+    if meaning.evidence is Evidence.JUMBLED and is_string and _is_made_up(value):
+        return value.isalpha()
     shortest = 10 if meaning.evidence is Evidence.JUMBLED else 16
     is_login = compiled(r"\w+:(?=\S*\d)[^\s:/]{6,}").fullmatch(value)
     return bool(is_login) or (is_random(value, shortest) and not _names_a_method(value))
@@ -62,10 +68,9 @@ def _names_a_method(value: str) -> bool:
 
 
 def _is_made_up(value: str) -> bool:
-    """Three or more words run together, as people and generators make up secrets."""
-    words = r"[A-Za-z][a-z]{2,}+(?:[A-Z][a-z]{2,}+){2,}+|[a-z]{4,}+(?:-[a-z]{4,}+){2,}+"
+    """Three or more words run together, or two of which one has no vowel."""
     is_name = compiled(SAYS_SECRET).search(value)
-    return len(value) >= 12 and not is_name and bool(compiled(words).fullmatch(value))
+    return len(value) >= 10 and not is_name and bool(compiled(_MADE_UP).fullmatch(value))
 
 
 def _is_more_than_words(value: str, meaning: Meaning) -> bool:

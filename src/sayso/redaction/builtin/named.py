@@ -162,7 +162,11 @@ def _holds_secret(
     after_scheme = found.start > match.end() + 3
     if after.startswith("...") and len(value) < 12:
         return False
-    is_setting = joint == "=" and not name.islower() and not after.startswith((",", ")"))
+    # .NET and Pydantic spell nested settings as Section__Name.
+    is_nested_setting = "__" in name.strip("_") and "." not in name
+    is_setting = is_nested_setting or (
+        joint == "=" and not name.islower() and not after.startswith((",", ")"))
+    )
     is_string = link is Link.ASSIGNED and (found.quoted or is_setting)
     if not is_secret(value, meaning, after_scheme=after_scheme, is_string=is_string):
         return False
@@ -183,6 +187,6 @@ def _holds_secret(
         return stands_out(value) or (is_argument and not compiled(SAYS_SECRET).search(value))
     if (joint == ">" and not after.startswith(("</", "]]"))) or (name, joint) == ("PASS", ": "):
         return False  # a tag that opens other text, or a line of a test report
-    if found.quoted or after_scheme or not is_wordy(value):
+    if found.quoted or after_scheme or is_nested_setting or not is_wordy(value):
         return True
     return is_literal_word(name, joint, value, after)

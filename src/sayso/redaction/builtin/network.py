@@ -32,9 +32,11 @@ _V6_OPENING = rf"{_GROUP}{{3,4}}:{_GROUP}{{1,4}}:(?::|{_GROUP}{{1,4}}:)"
 _V6 = rf"{START}{_V6_OPENING}[0-9a-fA-F:]*+(?:(?:\.\d{{1,3}}){{3}})?"
 
 _SAYS_ADDRESS = (
-    r"(?<![a-z])(?:ip(?:v4|s)?|inet|addr(?:ess(?:es)?)?|host(?:name)?|(?:name)?server|dns|ping|ssh"
-    r"|curl|dig|nslookup|telnet|traceroute|gateway|proxy|client|peer|remote|forwarded|connect\w*"
-    r"|resolve\w*|(?:log|sign)\w{0,3} ?in|requests? from|traffic|block\w*|allow|deny)(?![a-z])"
+    r"(?<![a-z])(?:ip(?:v4|s)?|inet|addr(?:ess(?:es)?)?|host(?:name)?|nameserver|dns|ping|ssh|curl"
+    r"|dig|nslookup|telnet|traceroute|forwarded|connect\w*|resolve\w*|(?:log|sign)\w{0,3} ?in"
+    r"|requests? from|traffic|block\w*|allow|deny"
+    # These also end the names of products, which have versions.
+    r"""|(?:server|client|gateway|proxy|peer|remote)(?=["']? ?[:=]| at | is |\Z))(?![a-z])"""
     r"|://|地址|服务器"
 )
 _SAYS_VERSION = (
@@ -52,12 +54,12 @@ _LOGIN = (
     r"(?::[^\s@/]{1,128}+)?@(?P<host>\[[\w:.%]{2,64}+\]|[0-9a-fA-F]{0,4}:[0-9a-fA-F]*+:[0-9a-fA-F:]++"
     r"|[\w$][\w${}-]*+(?:\.[\w-]++)*+)"
 )
-# To the end of the command or the sentence. A backslash continues a line.
-_ARGUMENTS = r"(?:[^\n;|&,.!?\\。]++|\\\r?\n?|(?<!\w)[,.]|[,.!?](?! )|;(?=\w++=))*+"
+_ARGUMENTS = r"(?:[^\n;|&\\]++|\\\r?\n?)*+"  # a backslash continues a line
 _NOT_A_LOGIN = (
     r"(?:git|hg)@.*|\$\S*@\$[\w{}]*|.*@(?:openssh\.com|libssh\.org|latest|next|sha256"
     r"|v?\d+(?:\.\d+){0,2}|.*\.(?:service|socket|timer|png|jpe?g))"
 )
+_ENDS_AS_EMAIL = r"@[a-z0-9.-]+\.[a-z]{2,24}\Z"
 _SSH_SAYS = r"'s password|: Permission denied \("
 
 
@@ -124,6 +126,8 @@ def _is_version(text: str, match: re.Match[str]) -> bool:
         return True
     if match[0] in _RESOLVERS or compiled(_SAYS_ADDRESS).search(words):
         return False
+    if words.endswith("from ") and not text.startswith(" to ", match.end()):
+        return False
     numbers = [int(number) for number in match[0].split(".")]
     return max(numbers) < 32 or max(numbers[:3]) < 13 or not any(numbers[1:])
 
@@ -144,9 +148,13 @@ def _find_in_commands(text: str) -> Iterator[Finding]:
         arguments = compiled(_ARGUMENTS).match(text, program.end())
         position = arguments.end() if arguments else program.end()
         is_git = program[0].startswith("git") and "ssh://" not in text[program.end() : position]
+        clause_end = compiled(r"\w[,.!?] |。").search(text, program.end(), position)
         for login in _find_logins(text, program.end(), position):
             # Git's other addresses are URLs, whose host is worth keeping.
-            if not (is_git and text_before(text, login.start, 3) == "://"):
+            is_url = is_git and text_before(text, login.start, 3) == "://"
+            is_prose = clause_end and clause_end.end() <= login.start
+            is_email = is_prose and compiled(_ENDS_AS_EMAIL).search(text, login.start, login.end)
+            if not (is_url or is_email):
                 yield login
 
 

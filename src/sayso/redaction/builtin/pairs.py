@@ -43,12 +43,16 @@ _ELEMENTS = (
 )
 
 
+_WITH_A_NUMBER = rf"[\[(]{_NAME}, ?(?P<value>\d{{3,20}}+)[\])]"
+_UNQUOTED = r"\[(?P<name>[\w-]{1,64}+), (?P<value>(?=[A-Za-z]*+\d)[^\s,\]]{8,256}+)\]"
 # Each pattern, with what a text in lower case must hold for it to be worth trying.
 _HAS_VALUE_FIELD = r"""val(?:ues?)?["'`]?\s*+[:=]>?\s*+[bur]?["'{]"""
 _SHAPES = (
     (_ITEMS, ""),
     (_NAME_FIRST, _HAS_VALUE_FIELD),
     (_VALUE_FIRST, _HAS_VALUE_FIELD),
+    (_WITH_A_NUMBER, ""),
+    (_UNQUOTED, ""),
     (_ELEMENT, "</"),
     (_ELEMENTS, "</"),
 )
@@ -57,7 +61,7 @@ _SHAPES = (
 def detectors(telling_name: str, find_under: FindUnder) -> Iterator[Detector]:
     """`find_under(name, value)` judges each pair, as it does those of structured data."""
     next_item = rf"{SPACE}*(?:,|=>|:){SPACE}*[bur]?{QUOTE}"
-    trigger = rf"{telling_name}(?:</|{QUOTE}(?:{next_item}|{_ENDS}))"
+    trigger = rf"{telling_name}(?:</|, [A-Za-z]*\d|{QUOTE}(?:, ?\d|{next_item}|{_ENDS}))"
     yield Detector(trigger_for(trigger), partial(_find, find_under))
 
 
@@ -72,6 +76,9 @@ def _find(find_under: FindUnder, text: str) -> Iterator[Finding]:
 
 
 def _is_name_and_value(items: re.Match[str]) -> bool:
-    size = 2 if items[0] != "," and items["closes"] else 3
-    is_row = bool(compiled(_BEFORE_A_ROW).search(text_before(items.string, items.start())))
-    return not items["comma"] or is_pair(items["name"], items["value"], size=size, is_row=is_row)
+    before = text_before(items.string, items.start())
+    is_call = items[0] == "(" and before[-1:].isalnum() and "-" not in items["name"]
+    is_alone = items[0] != "," and bool(items["closes"]) and not is_call
+    is_row = bool(compiled(_BEFORE_A_ROW).search(before))
+    name, value = items["name"], items["value"]
+    return not items["comma"] or is_pair(name, value, is_alone=is_alone, is_row=is_row)

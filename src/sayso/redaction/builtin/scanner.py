@@ -25,6 +25,7 @@ from sayso.redaction.nested import Number
 from sayso.redaction.placeholders import Finding, replace_findings
 
 _SHORTEST_MATCH = 6
+_LARGE = 8192
 _TELLING_NAME = f"(?:{ANY_NAME}|{idioms.COOKIE_LABEL}|{phones.LABEL})"
 # These two triggers are common in harmless text, and a second look costs far less than parsing.
 _LOOK_ALIKES, _CAPITALS, _FIRST_DETECTOR = range(3)
@@ -32,6 +33,8 @@ _LOOK_ALIKES, _CAPITALS, _FIRST_DETECTOR = range(3)
 
 def may_match(body: str) -> bool:
     """False only if the built-in rules would leave this stored JSON text as it is."""
+    if len(body) > _LARGE and files.has_long_run(body):
+        return True  # RE2 is at its slowest in random characters
     triggered = _triggered(body)
     if not triggered:
         return False
