@@ -190,4 +190,4 @@ def test_an_edit_in_a_larger_file_does_not_wait_for_its_scrub(inbox, send, datab
     assert b"walrus" in sqlite_bytes(database)
     send(put(3, 1))
     wait_until(lambda: b"walrus" not in sqlite_bytes(database))
-    assert all("_keep_scrubbing" in name for name in scrubbed_by)
+    assert all("_keep_tidy" in name for name in scrubbed_by)

@@ -111,6 +111,13 @@ def test_nothing_in_a_message_runs_or_loads(parts, role, model):
         assert attributes.get("href", "https://").startswith(("https://", "http://"))
 
 
+def test_a_providers_summary_is_shown_as_one():
+    part = {"type": "compaction", "content": "They asked about **rain**."}
+    html = render_transcript([Message("m", 0, "system", [part])])
+    assert "Summary of earlier messages" in html
+    assert "<strong>rain</strong>" in html
+
+
 def test_markdown_is_rendered():
     html = rendered(
         "# Plan\n**Bold** &copy; [docs](https://a.example/文档)\n\n|a|\n|-:|\n|1|\n\n"

@@ -17,12 +17,12 @@ from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
 from sayso.inbox.receiver import Receiver, is_local
 from sayso.inbox.schema import sessions
-from sayso.inbox.scrubbing import Scrubber
+from sayso.inbox.search import merge_new_words
 from sayso.web.guards import SecurityHeaders
 from sayso.web.login import new_token
 from sayso.web.serving import new_app
 
-_SCRUB_CHECK_SECONDS = 1
+_TIDY_SECONDS = 1
 _log = logging.getLogger("sayso.inbox")
 
 
@@ -35,11 +35,12 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
     secret = InboxSettings.load(inbox_token=token).inbox_token or new_token()
     database, scrubber = inbox._database, inbox._scrubber
     metrics = Metrics(database)
+    receiver = Receiver(database, scrubber, metrics, require_key=require_key)
 
     @asynccontextmanager
-    async def scrubbing(_app: FastAPI) -> AsyncIterator[None]:
+    async def tidying(_app: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()
-        threading.Thread(target=_keep_scrubbing, args=(scrubber, stopped), daemon=True).start()
+        threading.Thread(target=_keep_tidy, args=(inbox, receiver, stopped), daemon=True).start()
         yield
         stopped.set()
 
@@ -64,9 +65,8 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
         except StorageError:
             return PlainTextResponse("The inbox's database is unavailable.", 503)
 
-    app = new_app(title="Sayso inbox", openapi_url=None, lifespan=scrubbing)
+    app = new_app(title="Sayso inbox", openapi_url=None, lifespan=tidying)
     app.add_middleware(SecurityHeaders)
-    receiver = Receiver(database, scrubber, metrics, require_key=require_key)
     app.add_route("/v1/logs", receiver.receive, ["POST"])
     app.add_route("/healthz", health)
     app.add_route("/metrics", show_metrics)
@@ -74,11 +74,16 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
     return app
 
 
-def _keep_scrubbing(scrubber: Scrubber, stopped: threading.Event) -> None:
-    """Finish the scrubs that no sender waited for, and those that a crash cut short."""
+def _keep_tidy(inbox: Inbox, receiver: Receiver, stopped: threading.Event) -> None:
+    """Do what no sender should wait for, and finish the scrubs that a crash cut short."""
+    database = inbox._database
     while not stopped.is_set():
         try:
-            scrubber.scrub_if_rested()
+            inbox._scrubber.scrub_if_rested()
+            if not database.is_sqlite and receiver.has_stored.is_set():
+                receiver.has_stored.clear()
+                with database.write() as connection:
+                    merge_new_words(connection)
         except StorageError as error:
             _log.error("%s", error)
-        stopped.wait(_SCRUB_CHECK_SECONDS)
+        stopped.wait(_TIDY_SECONDS)

@@ -1,6 +1,7 @@
 """`POST /v1/logs`: OTLP over HTTP. The answer is 200 only once the records are on disk."""
 
 import logging
+import threading
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
@@ -53,6 +54,7 @@ class Receiver:
         self._metrics = metrics
         self._require_key = require_key
         self._decoding = CapacityLimiter(_DECODED_AT_ONCE)
+        self.has_stored = threading.Event()
 
     async def receive(self, request: Request) -> Response:
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
@@ -100,6 +102,8 @@ class Receiver:
         self._metrics.records.labels("stored").inc(outcome.stored)
         self._metrics.records.labels("rejected").inc(rejected)
         self._metrics.records.labels("dropped").inc(readable - outcome.stored - rejected)
+        if outcome.stored:
+            self.has_stored.set()
         if outcome.revoked:
             self._scrubber.scrub_if_small()
         elif outcome.dropped_text:

@@ -167,8 +167,12 @@ _SEARCH_INDEX = {
         "CREATE TRIGGER search_words_removed AFTER DELETE ON search_words BEGIN"
         " INSERT INTO search_index (search_index, rowid, words)"
         " VALUES ('delete', old.position, old.words); END",
+        "INSERT INTO search_index (search_index, rank) VALUES ('automerge', 12)",  # merge seldom
     ),
-    "postgresql": (f"CREATE INDEX search_index ON search_words USING gin ({SEARCH_VECTOR})",),
+    "postgresql": (
+        f"CREATE INDEX search_index ON search_words USING gin ({SEARCH_VECTOR})"
+        " WITH (gin_pending_list_limit = 32768)",  # kB; see `search.merge_new_words`
+    ),
 }
 for _dialect, _statements in _SEARCH_INDEX.items():
     for _statement in _statements:

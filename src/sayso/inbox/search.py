@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -18,14 +17,13 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import TSQUERY
 
+from sayso.inbox import bulk
 from sayso.inbox.schema import SEARCH_VECTOR, feedback, search_words
 from sayso.inbox.words import query_words, word_sets
 
 _WORDS_A_ROW = 1000
-_ROWS_HELD = 500
+_ROWS_HELD = 1000
 
-# RETURNING makes SQLAlchemy send many rows in one statement, and FTS5 flushes after each statement.
-_INSERT = search_words.insert().returning(search_words.c.position)
 _EARLIEST = (
     select(search_words.c.words)
     .where(search_words.c.session == bindparam("session"), search_words.c.feedback_id.is_(None))
@@ -40,7 +38,7 @@ class Indexer:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._rows: list[dict[str, Any]] = []
+        self._rows: list[tuple[int, str | None, str]] = []
 
     def add(self, texts: Iterable[str], session: int, feedback_id: str | None = None) -> None:
         """Index a feedback's own text, or without `feedback_id`, a session's messages."""
@@ -51,13 +49,13 @@ class Indexer:
                     words.difference_update(known.split())
             remaining = iter(words)
             while row := " ".join(islice(remaining, _WORDS_A_ROW)):
-                self._rows.append({"session": session, "feedback_id": feedback_id, "words": row})
+                self._rows.append((session, feedback_id, row))
             if len(self._rows) > _ROWS_HELD:
                 self.flush()
 
     def flush(self) -> None:
-        if self._rows:
-            self._connection.execute(_INSERT, self._rows).close()
+        columns = ("session", "feedback_id", "words")
+        bulk.insert_together(self._connection, search_words, columns, self._rows)
         self._rows = []
 
 
@@ -79,6 +77,14 @@ def matching(query: str, dialect: str) -> ColumnElement[bool]:
 def rebuild_search_index(connection: Connection) -> None:
     """Make SQLite's index hold the words of `search_words`, and no trace of deleted ones."""
     connection.exec_driver_sql("INSERT INTO search_index (search_index) VALUES ('rebuild')")
+
+
+def merge_new_words(connection: Connection) -> None:
+    """PostgreSQL lists new words apart, where each search reads them all, until they are merged.
+
+    Left alone, it would have the request that fills the list do that.
+    """
+    connection.exec_driver_sql("SELECT gin_clean_pending_list('search_index')").close()
 
 
 def _has(word: str, is_prefix: bool, dialect: str) -> ColumnElement[bool]:

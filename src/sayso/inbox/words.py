@@ -27,6 +27,8 @@ _ASCII_WORDS = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
     for byte in range(256)
 )
+_SHAPE = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
+_LONG_WORD = b"x" * (_MAX_WORD + 1)
 
 
 class _Folded(dict[int, str]):
@@ -49,15 +51,19 @@ _FOLDED = _Folded()
 
 def word_sets(texts: Iterable[str]) -> Iterator[set[str]]:
     """The distinct words of `texts`, in sets of bounded size."""
+    plain: set[str] = set()
     pieces: set[bytes] = set()
     size = 0
     for text in _slices(texts):
-        pieces.update(_pieces(text))
+        if text.isascii() and not _has_long_word(cut := text.encode().translate(_ASCII_WORDS)):
+            plain.update(cut.decode().split())
+        else:
+            pieces.update(_pieces(text))
         size += len(text)
         if size > _HELD:
-            yield _indexed(pieces)
-            pieces, size = set(), 0
-    yield _indexed(pieces)
+            yield plain | _indexed(pieces)
+            plain, pieces, size = set(), set(), 0
+    yield plain | _indexed(pieces) if pieces else plain
 
 
 def query_words(query: str) -> list[tuple[str, bool]]:
@@ -77,6 +83,10 @@ def query_words(query: str) -> list[tuple[str, bool]]:
 def _pieces(text: str) -> list[bytes]:
     """A first, fast cut at ASCII's spaces and punctuation. Only distinct pieces go further."""
     return text.encode().translate(_ASCII_WORDS).split()
+
+
+def _has_long_word(cut: bytes) -> bool:
+    return _LONG_WORD in cut.translate(_SHAPE)
 
 
 def _indexed(pieces: set[bytes]) -> set[str]:

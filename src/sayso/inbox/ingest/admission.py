@@ -7,6 +7,7 @@ sender has revoked. Whatever else cannot be stored is rejected.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -14,7 +15,7 @@ from sqlalchemy import Connection, bindparam, select
 from sayso.inbox import erasure
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest import revocations
-from sayso.inbox.ingest.records import IncomingEvent, is_stub
+from sayso.inbox.ingest.records import EventRow, IncomingEvent, is_stub
 from sayso.inbox.ingest.revocations import Revocation
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.ranges import Ranges
@@ -36,6 +37,16 @@ class Arrival:
     row: Any
     holdings: Holdings
     events: list[IncomingEvent]
+
+    @cached_property
+    def is_first(self) -> bool:
+        """Whether no event or feedback of the session is stored yet, so none need be looked up."""
+        return bool(self.row.received == "[]" and self.row.shared is None)
+
+    @cached_property
+    def answers(self) -> dict[str | None, EventRow]:
+        """The first of these events to have each answer's id."""
+        return {e.row.answer_id: e.row for e in reversed(self.events) if e.row.answer_id}
 
 
 def admit(
@@ -139,8 +150,10 @@ def _without_repeats(
 
 
 def _held(connection: Connection, row: Any, seqs: list[int]) -> dict[int, Any]:
+    if row.received == "[]":
+        return {}
     received = Ranges.loads(row.received)
-    taken = [seq for seq in seqs if seq in received] if received else []
+    taken = [seq for seq in seqs if seq in received]
     return {
         stored.seq: stored
         for start in range(0, len(taken), 500)

@@ -1,13 +1,11 @@
 """Fold feedback events into current feedback: for each rating, the highest seq wins."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, bindparam, select
 
-from sayso.inbox import derived, scrubbing
+from sayso.inbox import bulk, derived, scrubbing
 from sayso.inbox.ingest.admission import Arrival
 from sayso.inbox.ingest.limits import dump_event
 from sayso.inbox.ingest.records import Change, IncomingEvent
@@ -21,6 +19,7 @@ _TYPED = ("note", "correction", "comment")
 _ids: Any = bindparam("ids", expanding=True)
 _KNOWN = select(*feedback.c["id", "seq", "shares", *_TYPED]).where(feedback.c.id.in_(_ids))
 _FORGET_WORDS = search_words.delete().where(search_words.c.feedback_id.in_(_ids))
+_FORGET = feedback.delete().where(feedback.c.id.in_(_ids))
 _EMPTY = dict.fromkeys(feedback.c.keys())
 
 
@@ -36,7 +35,8 @@ def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> b
     added: dict[int, list[Ranges]] = {}
     dropped_text = False
     for ids in _chunks(list(latest)):
-        known = {row.id: row for row in connection.execute(_KNOWN, {"ids": ids})}
+        older = [key for key in ids if not latest[key][0].is_first]
+        known = {row.id: row for row in connection.execute(_KNOWN, {"ids": older})} if older else {}
         winners = {}
         for key in ids:
             arrival, event, change = latest[key]
@@ -54,7 +54,8 @@ def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> b
             holdings.shared = derived.shared_ranges(connection, session)
         elif session in added:
             holdings.shared = Ranges.union([holdings.shared or Ranges(), *added[session]])
-    derived.link_to_answers(connection, [a.row.position for a in arrivals if a.holdings.shared])
+    unlinked = [a.row.position for a in arrivals if a.holdings.shared and not a.is_first]
+    derived.link_to_answers(connection, unlinked)
     if dropped_text:
         scrubbing.ask_for_scrub(connection)
     return dropped_text
@@ -65,6 +66,7 @@ def _save(
 ) -> bool:
     if replaced := [key for key in winners if key in known]:
         connection.execute(_FORGET_WORDS, {"ids": replaced})
+        connection.execute(_FORGET, {"ids": replaced})
     rows = {}
     for key, (arrival, event, change) in winners.items():
         session, contested = arrival.row.position, arrival.row.contested
@@ -76,23 +78,18 @@ def _save(
             row["prompt"] = "mixed" if is_mixed else change.prompt
             row |= {"app": event.header.app, "app_version": event.header.app_version}
             row["comment"] = known[key].comment if key in known else None
+            if answer := arrival.answers.get(row["message_id"]):
+                row |= {"message_seq": answer.seq, "model": answer.model}
         texts = {name: text for name in ("note", "correction") if (text := change.values.get(name))}
         rows[key] = row | {name: dump_event(text) for name, text in texts.items()}
         if texts:
             indexer.add(texts.values(), session, key)
-    connection.execute(_upsert(connection.dialect.name), list(rows.values()))
+    bulk.insert(connection, feedback, list(_EMPTY), [list(row.values()) for row in rows.values()])
     return any(
         getattr(known[key], name) not in (None, rows[key][name])
         for key in replaced
         for name in _TYPED
     )
-
-
-@cache
-def _upsert(dialect: str) -> Executable:
-    insert = sqlite.insert(feedback) if dialect == "sqlite" else postgresql.insert(feedback)
-    changed = {name: insert.excluded[name] for name in _EMPTY if name != "id"}
-    return insert.on_conflict_do_update(index_elements=["id"], set_=changed)
 
 
 def _chunks(ids: list[str]) -> Iterator[list[str]]:

@@ -19,6 +19,7 @@ MAX_RANGES = 64  # in an attribute that is a list
 MAX_PIECES = 50_000  # runs of seqs in one session
 _MAX_GZIP_MEMBERS = 64
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w))", re.IGNORECASE)
@@ -80,6 +81,6 @@ def parse_event(text: str) -> tuple[Any, str]:
 
 def dump_event(data: Any) -> str:
     try:
-        return json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return _ENCODER.encode(data)
     except (ValueError, RecursionError):
         raise InvalidInput("the body holds what JSON cannot") from None

@@ -1,14 +1,14 @@
 """Commit a batch. Any order and any repetition of the same records gives the same rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
-from sqlalchemy.exc import DBAPIError
 
 from sayso import clock
-from sayso.inbox import derived, erasure
+from sayso.inbox import bulk, derived, erasure
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest import fold, limits
 from sayso.inbox.ingest.admission import Arrival, admit
@@ -18,16 +18,19 @@ from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
 from sayso.storage.database import Database
 
-_SESSIONS_A_COMMIT = 200
-_COLUMNS = ("session", *EventRow._fields)
-_EVENTS = f"events ({', '.join(_COLUMNS)})"
+_SESSIONS_A_COMMIT = 500
+_EVENT_COLUMNS = ("session", *EventRow._fields)
+_SAVED = (
+    *erasure.HEADER_COLUMNS,
+    *("received", "stubs", "shared", "cwd", "cwd_seq", "received_at", "position"),
+)
+_header_values = attrgetter(*erasure.HEADER_COLUMNS)
 _LOCK = (
     select(sessions)
     .where(sessions.c.lifecycle_id.in_(bindparam("lifecycles", expanding=True)))
     .order_by(sessions.c.position)
     .with_for_update()
 )
-_SAVE = sessions.update().where(sessions.c.position == bindparam("session"))
 _NOTHING_YET = {"received": "[]", "stubs": "[]", "erased_below": 0, "received_at": 0}
 
 
@@ -42,11 +45,14 @@ def store(database: Database, batch: Batch) -> Outcome:
     """Sessions are committed in groups, so that a huge batch does not keep other senders out."""
     outcome = Outcome()
     identities = sorted(batch.sessions)  # one order for every worker, so that none deadlock
-    add_sessions = database.insert(sessions).on_conflict_do_nothing()
+    # RETURNING makes SQLAlchemy send many rows in one statement.
+    add_sessions = database.insert(sessions).on_conflict_do_nothing().returning(sessions.c.position)
     for start in range(0, len(identities), _SESSIONS_A_COMMIT):
         group = identities[start : start + _SESSIONS_A_COMMIT]
         with database.write() as connection:
-            connection.execute(add_sessions, [one._asdict() | _NOTHING_YET for one in group])
+            connection.execute(
+                add_sessions, [one._asdict() | _NOTHING_YET for one in group]
+            ).close()
             arrivals = list(_arrivals(connection, batch, group))
             if arrivals:
                 outcome.dropped_text |= _write(connection, arrivals)
@@ -87,39 +93,25 @@ def _drop_stubs(connection: Connection, session: int, holdings: Holdings, seqs: 
 
 def _write(connection: Connection, arrivals: list[Arrival]) -> bool:
     """Returns whether an edit or a withdrawal deleted text."""
-    _insert_events(connection, ((a.row.position, *e.row) for a in arrivals for e in a.events))
+    rows = [(arrival.row.position, *event.row) for arrival in arrivals for event in arrival.events]
+    bulk.insert(connection, events, _EVENT_COLUMNS, rows)
     indexer = Indexer(connection)
     for arrival in arrivals:
         indexer.add((event.text for event in arrival.events), arrival.row.position)
     dropped_text = fold.fold(connection, indexer, arrivals)
     indexer.flush()
-    connection.execute(_SAVE, [_session_values(arrival) for arrival in arrivals])
+    now = clock.now()
+    bulk.update(connection, sessions, _SAVED, [_session_values(one, now) for one in arrivals])
     return dropped_text
 
 
-def _session_values(arrival: Arrival) -> dict[str, Any]:
-    """The record with the highest seq describes the session, whenever it came."""
+def _session_values(arrival: Arrival, now: int) -> tuple[Any, ...]:
+    """Those of `_SAVED`. The event with the highest seq describes the session, whenever it came."""
     row, newest = arrival.row, arrival.events[-1]
     header = newest.header if newest.row.seq == arrival.holdings.last else row
-    values = {name: getattr(header, name) for name in erasure.HEADER_COLUMNS}
-    values |= {"cwd": row.cwd, "cwd_seq": row.cwd_seq}
-    located = next((r for r in reversed(arrival.events) if r.cwd is not None), None)
-    if located and located.row.seq >= (row.cwd_seq or 0):
-        values |= {"cwd": limits.dump_event(located.cwd), "cwd_seq": located.row.seq}
-    return (
-        values | arrival.holdings.columns() | {"session": row.position, "received_at": clock.now()}
-    )
-
-
-def _insert_events(connection: Connection, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Straight through the driver, which is several times faster for thousands of rows."""
-    driver: Any = connection.connection.driver_connection
-    if connection.dialect.name == "sqlite":
-        driver.executemany(f"INSERT INTO {_EVENTS} VALUES ({','.join('?' * len(_COLUMNS))})", rows)
-        return
-    try:
-        with driver.cursor() as cursor, cursor.copy(f"COPY {_EVENTS} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
-    except connection.dialect.loaded_dbapi.Error as error:
-        raise DBAPIError(None, None, error) from None
+    cwd, cwd_seq = row.cwd, row.cwd_seq
+    located = next((event for event in reversed(arrival.events) if event.cwd is not None), None)
+    if located and located.row.seq >= (cwd_seq or 0):
+        cwd, cwd_seq = limits.dump_event(located.cwd), located.row.seq
+    held = arrival.holdings.columns().values()
+    return *_header_values(header), *held, cwd, cwd_seq, now, row.position

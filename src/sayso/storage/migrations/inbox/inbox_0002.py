@@ -39,3 +39,6 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "sqlite":
         # Notes that were edited or withdrawn until now have left traces in the file.
         op.execute("INSERT INTO pending_scrubs DEFAULT VALUES")
+        op.execute("INSERT INTO search_index (search_index, rank) VALUES ('automerge', 12)")
+    else:
+        op.execute("ALTER INDEX search_index SET (gin_pending_list_limit = 32768)")
