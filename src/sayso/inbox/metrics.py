@@ -63,5 +63,5 @@ class _Contents(Collector):
                 current.add_metric([state, rating], counts.get((state, rating), 0))
         yield current
         yield GaugeMetricFamily(
-            "sayso_inbox_pending_scrubs", "Erasures with traces left in SQLite's files.", pending
+            "sayso_inbox_pending_scrubs", "Deletions with traces left in SQLite's files.", pending
         )
