@@ -73,6 +73,7 @@ def test_a_disguised_value_goes_whole_and_its_neighbours_stay(fake, template, ki
         ("密码是Tiger2049\uff0cuser是kim", "密码是{password}\uff0cuser是kim"),
         (repr("+44\u00a020\u00a07946\u00a00321"), "'{phone}'"),
         ("+44&nbsp;20&nbsp;7946&#160;0321", "{phone}"),
+        ("?to=" + quote("(617) 555-0123", safe="()"), "?to={phone}"),
         ("?to=" + quote("617\u2011555\u20110123"), "?to={phone}"),
     ],
 )

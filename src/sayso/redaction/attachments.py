@@ -14,6 +14,7 @@ from sayso.redaction.strings import Rewriter
 _SAYS_BASE64 = re.compile(
     r"(?i)(?!.*(?:hash|sha\d|md5|crc|digest|checksum))(?:.*base_?64|(?:.*[_.-])?b64)(?![0-9])"
 )
+_ENDS_AS_BASE64 = re.compile("64(?<=[bBeE_]64)")
 _DATA_SCHEME = re.compile(r"data[:%&\\]")
 _MAY_BE_KEYS = (UNKNOWN_TYPE, "text/plain")
 _LARGEST_KEY = 16384
@@ -21,7 +22,8 @@ _LARGEST_KEY = 16384
 
 def may_hold_attachments(body: str) -> bool:
     """False only if `without_attachments` would leave this stored JSON text as it is."""
-    return '"blob' in body or "64" in body or _may_hold_file(body)
+    says_base64 = "64" in body and _ENDS_AS_BASE64.search(body)
+    return '"blob' in body or bool(says_base64) or _may_hold_file(body)
 
 
 def without_attachments(record: Record) -> Record:

@@ -12,7 +12,7 @@ TRIGGER = r"\\(?:u[0-9a-fA-F]{4}|xa[0d]|/|(?:x1[bB]|033)\[)|\x1b"
 _ENTITY = r"&(?:quot|nbsp|ndash|shy|thinsp|#160|#8\d\d\d|#x[aA]0|#x20\w\w);"
 _ENCODED_SEPARATOR = r"%C2%A[0D]|%E2%8[0-8]%[89AB][0-9A-F]"
 # Signs that a URL, a path or some JSON was itself put into a URL or a page.
-WEB_TRIGGER = rf"%(?:3[ADad]|2[Ff]|5[Cc])|{_ENTITY}|{_ENCODED_SEPARATOR}"
+WEB_TRIGGER = rf"%(?:3[ADad]|2[02Ff]|5[Cc])|{_ENTITY}|{_ENCODED_SEPARATOR}"
 
 _COLOUR = r"\[[0-9;]{0,20}[mK]"
 _ESCAPE = (

@@ -29,6 +29,7 @@ from sayso.redaction.builtin.names import (
     CERTAIN_KEY,
     CHINESE,
     KEYS,
+    NOT_A_BARE_PASS,
     PASSWORDS,
     Meaning,
     Words,
@@ -70,7 +71,8 @@ def detectors() -> Iterator[Detector]:
     trigger = f"{KEYS.name}{spoken}(?:{_OPENING}|{opening}(?:{_NOT_A_WORD}|[!-~]*[@#$%^&*!+=]))"
     yield _detector(KEYS, Link.SPOKEN, spoken, opening + "[!#-&*-~]{8}", trigger)
     yield _detector(KEYS, Link.ADJACENT, adjacent, opening + r"[\w+/~-]{10}[\w+/=~-]{2}")
-    yield _detector(PASSWORDS, Link.ADJACENT, adjacent, odd)
+    trigger = f"{NOT_A_BARE_PASS}{adjacent}(?:{odd})|(?i:pass){adjacent}{opening}[!-~]{{12}}"
+    yield _detector(PASSWORDS, Link.ADJACENT, adjacent, odd, trigger)
     clause = f"{CHINESE_CLAUSE}(?:是|为|為|：|这个|那个|【){BLANK}?"
     yield _detector(CHINESE, Link.ADJACENT, f"(?:{adjacent}|{clause})?", odd)
     yield _detector(_OPTIONS, Link.ASSIGNED, f"{BLANK}++", anything)

@@ -29,6 +29,7 @@ class Words(NamedTuple):
 
 
 PASSWORDS = Words("pass(?:words?|wd|phrase|code|wort)?|secrets?|pwd?|psw|psk|cv[vc]", "pin|otp")
+NOT_A_BARE_PASS = Words(r"pass[\w-]+|[\w.-]pass|secrets?|pwd?|psw|psk|cv[vc]", PASSWORDS.alone).name
 KEYS = Words(
     "keys?|token|auth(?:ori[sz]ation|entication|n)?|credentials?|creds|jwt|bearer", "pat|ak|sk"
 )

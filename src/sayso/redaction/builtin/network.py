@@ -26,7 +26,10 @@ _NOT_PUBLIC = tuple(map(ip_network, _NOT_PUBLIC_RANGES.split()))
 
 _FOUR_NUMBERS = r"\d{1,3}+\.\d{1,3}+\.\d{1,3}+\.\d{1,3}+"
 # A fifth number is a port only as tcpdump writes it.
-_V4 = rf"{START}(?<!\d\.){_FOUR_NUMBERS}{END}(?!\.\d++(?! >|: ))"
+_V4 = (
+    r"\d(?<![A-Za-z0-9].)(?<!\d\..)\d{0,2}+(?:\.\d{1,3}+){3}"
+    rf"{END}(?!\.\d++(?! >|: ))"
+)
 _GROUP = "[0-9a-fA-F]"
 _V6_OPENING = rf"{_GROUP}{{3,4}}:{_GROUP}{{1,4}}:(?::|{_GROUP}{{1,4}}:)"
 _V6 = rf"{START}{_V6_OPENING}[0-9a-fA-F:]*+(?:(?:\.\d{{1,3}}){{3}})?"

@@ -45,16 +45,12 @@ _ELEMENTS = (
 
 _WITH_A_NUMBER = rf"[\[(]{_NAME}, ?(?P<value>\d{{3,20}}+)[\])]"
 _UNQUOTED = r"\[(?P<name>[\w-]{1,64}+), (?P<value>(?=[A-Za-z]*+\d)[^\s,\]]{8,256}+)\]"
-# Each pattern, with what a text in lower case must hold for it to be worth trying.
 _HAS_VALUE_FIELD = r"""val(?:ues?)?["'`]?\s*+[:=]>?\s*+[bur]?["'{]"""
+# What a text in lower case must hold for some patterns to be worth trying.
 _SHAPES = (
-    (_ITEMS, ""),
-    (_NAME_FIRST, _HAS_VALUE_FIELD),
-    (_VALUE_FIRST, _HAS_VALUE_FIELD),
-    (_WITH_A_NUMBER, ""),
-    (_UNQUOTED, ""),
-    (_ELEMENT, "</"),
-    (_ELEMENTS, "</"),
+    ("", [_ITEMS, _WITH_A_NUMBER, _UNQUOTED]),
+    (_HAS_VALUE_FIELD, [_NAME_FIRST, _VALUE_FIRST]),
+    ("</", [_ELEMENT, _ELEMENTS]),
 )
 
 
@@ -62,14 +58,15 @@ def detectors(telling_name: str, find_under: FindUnder) -> Iterator[Detector]:
     """`find_under(name, value)` judges each pair, as it does those of structured data."""
     next_item = rf"{SPACE}*(?:,|=>|:){SPACE}*[bur]?{QUOTE}"
     trigger = rf"{telling_name}(?:</|, [A-Za-z]*\d|{QUOTE}(?:, ?\d|{next_item}|{_ENDS}))"
-    yield Detector(trigger_for(trigger), partial(_find, find_under))
+    yield Detector(trigger_for(trigger), partial(_find, rf"{telling_name}\Z", find_under))
 
 
-def _find(find_under: FindUnder, text: str) -> Iterator[Finding]:
+def _find(telling_name: str, find_under: FindUnder, text: str) -> Iterator[Finding]:
     lowered = text.lower()
-    for pattern, mark in _SHAPES:
-        for pair in compiled(pattern).finditer(text) if compiled(mark).search(lowered) else ():
-            if pattern is not _ITEMS or _is_name_and_value(pair):
+    for pattern in (p for mark, group in _SHAPES if compiled(mark).search(lowered) for p in group):
+        for pair in compiled(pattern).finditer(text):
+            is_telling = compiled(telling_name).search(pair["name"])
+            if is_telling and (pattern is not _ITEMS or _is_name_and_value(pair)):
                 offset = pair.start("value")
                 for start, end, kind in find_under(pair["name"], pair["value"]):
                     yield Finding(offset + start, offset + end, kind)

@@ -17,7 +17,7 @@ from sayso.redaction.builtin import (
     sentences,
     shapes,
 )
-from sayso.redaction.builtin.detector import Detector, compiled, label_trigger_for
+from sayso.redaction.builtin.detector import Detector, label_trigger_for
 from sayso.redaction.builtin.engine import Chooser
 from sayso.redaction.builtin.names import ANY_NAME
 from sayso.redaction.labels import Beside
@@ -28,7 +28,8 @@ _SHORTEST_MATCH = 6
 _LARGE = 8192
 _TELLING_NAME = f"(?:{ANY_NAME}|{idioms.COOKIE_LABEL}|{phones.LABEL})"
 # These two triggers are common in harmless text, and a second look costs far less than parsing.
-_LOOK_ALIKES, _CAPITALS, _FIRST_DETECTOR = range(3)
+_LOOK_ALIKES, _CAPITALS = 0, 1
+_WEB_ESCAPES, _FIRST_DETECTOR = 2, 3
 
 
 def may_match(body: str) -> bool:
@@ -38,11 +39,11 @@ def may_match(body: str) -> bool:
     triggered = _triggered(body)
     if not triggered:
         return False
-    if triggered[-1] >= _FIRST_DETECTOR or (_CAPITALS in triggered and files.has_long_run(body)):
+    if triggered[-1] > _CAPITALS or (_CAPITALS in triggered and files.has_long_run(body)):
         return True
     if _LOOK_ALIKES not in triggered:
         return False
-    return max(_triggered(lookalikes.as_ascii(body).text), default=0) >= _FIRST_DETECTOR
+    return max(_triggered(lookalikes.as_ascii(body).text), default=0) > _CAPITALS
 
 
 def redact_text(text: str, label: str = "") -> str:
@@ -54,7 +55,7 @@ def findings(text: str, label: str) -> list[Finding]:
     found: list[Finding] = []
     if isinstance(text, Number):
         found += personal.find_cards(text)
-    elif len(text) >= _SHORTEST_MATCH and (triggered := _triggered(text)):
+    elif len(text) >= _SHORTEST_MATCH and (triggered := _triggered(text)) not in ([], [_CAPITALS]):
         found += _scan(text, triggered)
     if found and label and network.names_a_version(label):
         found = [finding for finding in found if finding.kind != "ip-address"]
@@ -88,7 +89,7 @@ def _scan(text: str, triggered: list[int]) -> Iterator[Finding]:
 def _scan_plain(text: str, triggered: list[int]) -> Iterator[Finding]:
     yield from _detect(text, triggered)
     # As well as the text itself, where %2F may be a character of a password and not a slash.
-    if ("%" in text or "&" in text) and compiled(escapes.WEB_TRIGGER).search(text):
+    if _WEB_ESCAPES in triggered:
         decoded = escapes.without_web_escapes(text)
         yield from map(decoded.in_original, _detect(decoded.text, _triggered(decoded.text)))
 
@@ -123,14 +124,14 @@ def _detectors() -> tuple[Detector, ...]:
 
 
 def _triggers() -> list[str]:
-    """Two hints, one for each detector, then those that only say that the text must be read."""
+    """The three above, one for each detector, then those that only say that it must be read."""
     return [
         lookalikes.TRIGGER,
         files.TRIGGER,
+        escapes.WEB_TRIGGER,
         *(detector.trigger for detector in _detectors()),
         label_trigger_for(_TELLING_NAME),
         escapes.TRIGGER,
-        escapes.WEB_TRIGGER,
         blobs.TRIGGER,
     ]
 
