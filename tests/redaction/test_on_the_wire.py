@@ -25,8 +25,8 @@ def test_secrets_leave_from_no_part_of_a_session_and_the_log_keeps_them(sayso, r
     session.feedback.put(
         reply.id, "negative", note=keys[6], correction=keys[7], rater="nora@example.com"
     )
-    session.feedback.record(keys[8])
-    preview = session.sharing.preview()
+    session.feedback.record(keys[8], rater="nora@example.com")
+    preview = session.sharing.preview(rater="nora@example.com")
 
     assert sayso.flush(timeout=10)
     assert receiver.raw.count(b"[REDACTED:github-token]") == len(keys)

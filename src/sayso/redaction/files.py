@@ -74,9 +74,10 @@ _SEQUENCE = r"(?i)[0-9a-fx/_+-]++|[acgtun-]++"  # hashes, and DNA
 
 # Escapes count as part of a run, so that it shows under any layers of them.
 _IN_A_RUN = (string.ascii_letters + string.digits + "+/_-%\\&#;\r\n").encode()
-# Capitals within a run, which paths, hashes and rules under headings lack. It stands in for
-# `has_long_run` in RE2, where to count every character would triple the warm-up.
-TRIGGER = r"[a-z0-9+/](?:[A-Z][a-z0-9+/_%\\&#;-]*){3}[A-Z]"
+# Four capitals after a run's first small letter or digit, which paths, hashes and rules under
+# headings lack. It stands in for `has_long_run` in RE2, whose states would be multiplied by a
+# count of every character, or by one that could begin anywhere in the run.
+TRIGGER = r"(?:^|[^A-Za-z0-9+/_%\\&#;-])[A-Z_%\\&#;-]*[a-z0-9+/](?:[a-z0-9+/_%\\&#;-]*[A-Z]){4}"
 _RUNS = bytes(ord("a" if byte in _IN_A_RUN else " ") for byte in range(256))
 _LONG_RUN = b"a" * _SHORTEST
 _URL_SAFE = str.maketrans("-_", "+/")

@@ -61,7 +61,8 @@ def _options() -> Any:
     import re2
 
     options = re2.Options()
-    options.max_mem = 64 << 20
+    # A ceiling, which only megabytes of keys come near. At it, RE2 starts its tables afresh.
+    options.max_mem = 128 << 20
     options.log_errors = False
     return options
 

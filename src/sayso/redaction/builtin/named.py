@@ -47,7 +47,8 @@ _BARE = (
     r"""(?:[^\x00- "'`&;,<\x7f-\xbf\u0250-\U0010ffff]++|["'`](?=\w)|<(?![/a-z]{1,12}>|/)"""
     r"""|[&;,](?![\w. -]{1,40}=|[\s"'&]|$))++"""
 )
-_NOT_A_WORD = r"[^ ]*(?:[0-9]|[A-Za-z][A-Z]|[a-z]-[a-z]|[a-z]{13})"
+# It stops at the first digit, since a pattern that lingers multiplies RE2's states.
+_NOT_A_WORD = r"[^ 0-9]*(?:[0-9]|[A-Za-z][A-Z]|[a-z]-[a-z]|[a-z]{13})"
 _NOT_A_STRING = r"""[ \t]|[,;:)\]}]++(?:["' ]|$)|\+.*\+$|\.\w+\("""
 
 
@@ -68,7 +69,7 @@ def detectors() -> Iterator[Detector]:
     value = opening + "[!#-&*-~]{6}"
     trigger = f"{CERTAIN_KEY}{assigned}{value}|{KEYS.name}{assigned}{opening}{_NOT_A_WORD}"
     yield _detector(KEYS, Link.ASSIGNED, assigned, value, trigger)
-    trigger = f"{KEYS.name}{spoken}(?:{_OPENING}|{opening}(?:{_NOT_A_WORD}|[!-~]*[@#$%^&*!+=]))"
+    trigger = f"{KEYS.name}{spoken}(?:{_OPENING}|{opening}(?:{_NOT_A_WORD}|[^ 0-9]*[@#$%^&*!+=]))"
     yield _detector(KEYS, Link.SPOKEN, spoken, opening + "[!#-&*-~]{8}", trigger)
     yield _detector(KEYS, Link.ADJACENT, adjacent, opening + r"[\w+/~-]{10}[\w+/=~-]{2}")
     trigger = f"{NOT_A_BARE_PASS}{adjacent}(?:{odd})|(?i:pass){adjacent}{opening}[!-~]{{12}}"
