@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sayso.aio import AsyncSayso, AsyncSession
     from sayso.app import Sayso
     from sayso.consent.policy import SessionPolicy
+    from sayso.delivery.receipts import Receipt
     from sayso.delivery.status import SharingStatus
     from sayso.errors import (
         Closed,
@@ -47,6 +48,7 @@ __all__ = [
     "NoteBlank",
     "NoteTooLarge",
     "Preview",
+    "Receipt",
     "Record",
     "Revocation",
     "Rule",
@@ -89,6 +91,7 @@ _MODULES = {
     "session.sharing": ("Revocation",),
     "host": ("FeedbackEvent",),
     "outbound.preview": ("Preview",),
+    "delivery.receipts": ("Receipt",),
     "delivery.status": ("SharingStatus",),
 }
 

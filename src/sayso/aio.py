@@ -78,6 +78,8 @@ class AsyncSharing:
     describe = _threaded(Sharing.describe)
     policy = _threaded(Sharing.policy)
     status = _threaded(Sharing.status)
+    receipts = _threaded(Sharing.receipts)
+    resend = _threaded(Sharing.resend)
     revoke = _threaded(Sharing.revoke)
 
 
@@ -126,6 +128,8 @@ class AsyncSessions:
     get = _converted(Sessions.get, _session)
     get_or_create = _converted(Sessions.get_or_create, _session)
     delete = _threaded(Sessions.delete)
+    revoke = _threaded(Sessions.revoke)
+    receipts = _threaded(Sessions.receipts)
     prune = _threaded(Sessions.prune)
 
     def list(self) -> SessionListing:

@@ -35,8 +35,7 @@ class Host:
 
     def announce(self, header: Header, event: Event) -> None:
         """Call once the event's transaction has committed."""
-        if self.courier is not None:
-            self.courier.wake()
+        self.wake_courier()
         for callback in list(self.subscribers.values()):
             try:
                 callback(
@@ -46,6 +45,10 @@ class Host:
                 )
             except Exception as error:
                 report_failed_subscriber(error)
+
+    def wake_courier(self) -> None:
+        if self.courier is not None:
+            self.courier.wake()
 
 
 def report_failed_subscriber(error: BaseException) -> None:

@@ -155,6 +155,7 @@ def test_no_feedback_call_scans_the_log(tmp_path):
             def count_steps(connection, *_):
                 connection.set_progress_handler(lambda: steps.append(1), 1)
 
+            count_steps(sayso._database._writer.connection.driver_connection)
             item = session.feedback.put(reply.id, "negative", share="turn")
             session.feedback.list()
             session.feedback.record("slow", share="turn")

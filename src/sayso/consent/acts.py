@@ -1,14 +1,17 @@
-"""Feedback events, each written together with the grant that it makes. Nothing else makes one."""
+"""Feedback events, each written together with its receipt and the grant that it makes."""
 
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, select
 
-from sayso.consent import grants, inheritance, state
+from sayso.consent import grants, inheritance, receipts, state
 from sayso.consent.keeper import Keeper
 from sayso.consent.levels import is_narrower
 from sayso.consent.policy import Policy, SessionPolicy
+from sayso.consent.receipts import Given
+from sayso.consent.sentences import sentence
 from sayso.consent.terms import Terms
 from sayso.log import catalog
 from sayso.log.catalog import Header
@@ -40,37 +43,48 @@ class Acts:
         self, key: str, rater: str | None, item: dict[str, Any], terms: Terms, *, narrows: bool
     ) -> Event:
         if narrows:
-            grants.cancel_for_item(self._log, key)
+            grants.cancel_for_item(self._log, key, "the rating was narrowed")
         data = {"sessionId": self._header.id, "item": item}
         event, shared = self._append(PUT, data, rater, terms, key)
-        self._grant(terms, event, shared, key)
+        self._grant(
+            Given(event.seq, "rating", terms.share, item["messageId"], rater), terms, shared, key
+        )
         return event
 
     def withdraw(self, key: str, rater: str | None, message_id: str, terms: Terms) -> Event:
-        grants.cancel_for_item(self._log, key)
+        grants.cancel_for_item(self._log, key, "the rating was withdrawn")
         data = {"sessionId": self._header.id, "messageId": message_id}
         if rater is not None:
             data["rater"] = rater
         event, shared = self._append(DELETE, data, rater, terms, key)
         owed = grants.retract_item(self._log, key, event.seq)
-        if terms.seqs or terms.destination not in owed:
-            self._grant(terms, event, shared, key)
+        given = Given(event.seq, "withdrawal", terms.share, message_id, rater)
+        is_only_owed = not terms.seqs if terms.destination in owed else terms.destination is None
+        if not (owed and is_only_owed):
+            self._grant(given, terms, shared, key)
+            owed -= {terms.destination}
+        for destination in sorted(owed):
+            bare = given._replace(share="feedback")
+            receipts.issue(self._log, bare, sentence("feedback", destination), destination)
         return event
 
     def make_private(self, key: str, rater: str | None, message_id: str, terms: Terms) -> Event:
         """Withdraw a shared rating, and take it out of every other share, made or to come."""
         of_item = {"lifecycle": self._log.lifecycle_id, "item": key}
         logged = Ranges.of(self._log.connection.scalars(_OF_ITEM, of_item))
-        grants.cancel_for_item(self._log, key)
+        grants.cancel_for_item(self._log, key, "the rating was made private")
         keep_private(self._log, logged, and_next_event=True)
         self._keep_private_in_forks(logged)
         return self.withdraw(key, rater, message_id, replace(terms, share="feedback"))
 
-    def remark(self, data: dict[str, str], rater: str | None, terms: Terms) -> Event:
+    def remark(
+        self, data: dict[str, str], rater: str | None, terms: Terms, idempotency_key: str | None
+    ) -> Event:
         if terms.share == "none":
             keep_private(self._log, Ranges(), and_next_event=True)
         event, shared = self._append(REMARK, data, rater, terms)
-        self._grant(terms, event, shared, None)
+        given = Given(event.seq, "remark", terms.share, None, rater, idempotency_key)
+        self._grant(given, terms, shared, None)
         return event
 
     def revoke(self) -> tuple[Event, list[str]]:
@@ -82,9 +96,13 @@ class Acts:
         self._keep_private_in_forks(Ranges.of(log.connection.scalars(_OF_ANY_ITEM, key)))
         if log.connection.scalar(_IS_IMPORTED, key):
             inheritance.tell_imported_kin(log)
-        shared = Ranges.of([log.next_seq]).dumps()
-        [event] = log.append([Draft(REVOKE, *to_json({}), share="feedback", shares=shared)])
-        return event, grants.retract_session(log, event.seq)
+        [event] = log.append([revocation_draft(log.next_seq)])
+        destinations = grants.retract_session(log, event.seq)
+        given = Given(event.seq, "revocation", "feedback")
+        owed: list[str | None] = [*destinations] or [None]
+        for destination in owed:
+            receipts.issue(log, given, revocation_sentence(destination), destination)
+        return event, destinations
 
     def change_policy(self, policy: SessionPolicy) -> None:
         """Lowering `max_share` cancels the unsent grants that are wider."""
@@ -111,17 +129,29 @@ class Acts:
         )
         return self._log.append([draft])[0], shared
 
-    def _grant(self, terms: Terms, event: Event, shared: Ranges, key: str | None) -> None:
-        if terms.destination is not None:
-            grants.grant(
-                self._log, self._header, self._process, terms.destination, event.seq, shared, key
-            )
+    def _grant(self, given: Given, terms: Terms, shared: Ranges, key: str | None) -> None:
+        """With no destination there is no grant, and the receipt says so."""
+        log, to = self._log, terms.destination
+        if to is not None:
+            grants.grant(log, self._header, self._process, to, given.seq, shared, key)
+        receipts.issue(log, given, terms.sentence, to, shared, self._process.rule_names)
 
     def _keep_private_in_forks(self, seqs: Ranges) -> None:
         """A fork holds a copy of each event that was logged before it."""
         for header, inherited in catalog.descendants(self._log) if seqs else []:
             fork = Log.lock(self._log.connection, header.lifecycle_id)
             keep_private(fork, inheritance.copies(self._log, fork, seqs.between(0, inherited - 1)))
+
+
+def revocation_draft(seq: int) -> Draft:
+    return Draft(REVOKE, *to_json({}), share="feedback", shares=Ranges.of([seq]).dumps())
+
+
+def revocation_sentence(destination: str | None) -> str:
+    if destination is None:
+        return "Nothing had been shared, so nothing will be sent."
+    host = urlsplit(destination).netloc if "://" in destination else destination
+    return f"A request to erase what was shared will be sent to {host}."
 
 
 def keep_private(log: Log, seqs: Ranges, *, and_next_event: bool = False) -> None:

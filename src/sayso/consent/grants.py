@@ -1,16 +1,19 @@
 """Making and cancelling grants. Each function runs in the transaction that logs the feedback.
 
-Locks are always taken in one order: the session, then its deliveries, then its grants.
+Locks are always taken in one order: the session, its deliveries, its grants, its receipts.
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from itertools import takewhile
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from sayso import clock
+from sayso.consent import receipts
 from sayso.consent.levels import is_narrower
 from sayso.consent.policy import Policy
 from sayso.log.catalog import Header
@@ -26,18 +29,20 @@ _ADD_DELIVERY = Prepared(
     postgresql.insert(deliveries).on_conflict_do_nothing(),
     on_sqlite=sqlite.insert(deliveries).on_conflict_do_nothing(),
 )
+_NOTHING_YET = {
+    **dict.fromkeys(("attempted", "accepted", "lapsed"), "[]"),
+    **dict.fromkeys(("sent", "withheld", "rejected", "not_before", "lease_until"), 0),
+}
 _ADD_GRANT = Prepared(grants.insert())
 _LOCK_DELIVERIES = (
-    select(deliveries.c.destination, deliveries.c.attempted)
+    select(*deliveries.c["destination", "attempted", "accepted"])
     .where(deliveries.c.lifecycle_id == bindparam("lifecycle"))
     .order_by(deliveries.c.destination)
     .with_for_update()
 )
 _its_grants = grants.c.lifecycle_id == bindparam("lifecycle")
 _is_retraction = grants.c.expires_at.is_(None)
-_CANCEL_ALL = grants.delete().where(_its_grants)
-_CANCEL_FOR_ITEM = _CANCEL_ALL.where(grants.c.item_key == bindparam("item"), ~_is_retraction)
-_OPEN = select(*grants.c["destination", "ranges", "event_seq", "expires_at"]).where(_its_grants)
+_OPEN = select(grants).where(_its_grants)
 _UNSENT = (
     select(*grants.c["id", "event_seq", "ranges"], events.c.share)
     .join(
@@ -47,6 +52,7 @@ _UNSENT = (
     .where(_its_grants, ~_is_retraction)
 )
 _this_grant = grants.c.id == bindparam("grant")
+_CANCEL = grants.delete().where(_this_grant)
 _NARROW = grants.update().where(_this_grant)
 _RESTATE = events.update().where(
     events.c.lifecycle_id == bindparam("lifecycle"), events.c.seq == bindparam("at")
@@ -72,37 +78,62 @@ def grant(
     item_key: str | None,
 ) -> None:
     """Authorise `ranges`, under this process's rules and for its `grant_ttl`."""
-    delivery = {
-        "lifecycle_id": header.lifecycle_id,
-        "destination": destination,
-        "session_id": header.id,
-        "format_version": header.format_version,
-        "parent_id": header.parent_id,
-        "seed_length": header.seed_length,
-        **dict.fromkeys(("attempted", "accepted", "lapsed"), "[]"),
-        **dict.fromkeys(("sent", "withheld", "rejected", "not_before", "lease_until"), 0),
-    }
-    _ADD_DELIVERY.run(log.connection, delivery)
+    add_delivery(
+        log, destination, header.id, header.format_version, header.parent_id, header.seed_length
+    )
     expires_at = clock.now() + policy.grant_ttl_ms
     _add(log, destination, event_seq, ranges, item_key, policy.rule_names, expires_at)
 
 
-def cancel_for_item(log: Log, item_key: str) -> None:
-    _lock_deliveries(log)
-    log.connection.execute(_CANCEL_FOR_ITEM, {"lifecycle": log.lifecycle_id, "item": item_key})
+def owe(log: Log, destination: str, event_seq: int, item_key: str | None = None) -> None:
+    """Make a retraction: a grant for one content-free event, which never expires."""
+    _add(log, destination, event_seq, Ranges.of([event_seq]), item_key)
+
+
+def add_delivery(
+    log: Log,
+    destination: str,
+    session_id: str,
+    format_version: int,
+    parent_id: str | None = None,
+    seed_length: int | None = None,
+) -> None:
+    """Open the session's account at a destination, unless it has one."""
+    delivery = {
+        "lifecycle_id": log.lifecycle_id,
+        "destination": destination,
+        "session_id": session_id,
+        "format_version": format_version,
+        "parent_id": parent_id,
+        "seed_length": seed_length,
+    }
+    _ADD_DELIVERY.run(log.connection, delivery | _NOTHING_YET)
+
+
+def cancel_for_item(log: Log, item_key: str, why: str) -> None:
+    _cancel(log, lambda row: row.item_key == item_key and row.expires_at is not None, why)
 
 
 def cancel_wider(log: Log, max_share: Share) -> None:
     """Retractions stand, whatever the level."""
-    _lock_deliveries(log)
-    rows = log.connection.execute(_UNSENT, {"lifecycle": log.lifecycle_id}).all()
-    if wider := [{"grant": row.id} for row in rows if is_narrower(max_share, row.share)]:
-        log.connection.execute(grants.delete().where(_this_grant), wider)
+    rows = log.connection.execute(_UNSENT, {"lifecycle": log.lifecycle_id})
+    wider = {row.id for row in rows if is_narrower(max_share, row.share)}
+    _cancel(log, lambda row: row.id in wider, "the session may no longer share that much")
+
+
+def close_expired(log: Log, event_seq: int) -> None:
+    """Do now for one event what the next courier would."""
+    now = clock.now()
+
+    def is_expired(row: Any) -> bool:
+        return bool(row.event_seq == event_seq and row.expires_at and row.expires_at <= now)
+
+    _cancel(log, is_expired, receipts.why_expired(None))
 
 
 def exclude(log: Log, seqs: Ranges, *, only: int | None = None) -> None:
     """Take `seqs` out of the unsent grants, or of one event's, and out of their `shares`."""
-    _lock_deliveries(log)
+    lock_deliveries(log)
     key = {"lifecycle": log.lifecycle_id}
     for row in log.connection.execute(_UNSENT, key).all():
         ranges = Ranges.loads(row.ranges)
@@ -123,21 +154,21 @@ def retract_item(log: Log, item_key: str, deletion_seq: int) -> set[str]:
     key = {"lifecycle": log.lifecycle_id, "item": item_key, "before": deletion_seq}
     with log.connection.execute(_ITEM_HISTORY, key) as history:
         puts = Ranges.of(row.seq for row in takewhile(lambda row: row.type == PUT, history))
-    owed = {name for name, attempted in _lock_deliveries(log).items() if attempted & puts}
+    owed = {name for name, account in lock_deliveries(log).items() if account.attempted & puts}
     for other in log.connection.execute(_OPEN, key):
         if Ranges.loads(other.ranges) & puts:
             owed.add(other.destination)
     for destination in owed:
-        _add(log, destination, deletion_seq, Ranges.of([deletion_seq]), item_key)
+        owe(log, destination, deletion_seq, item_key)
     return owed
 
 
 def retract_session(log: Log, revoke_seq: int) -> list[str]:
     """Cancel every grant, and owe the revocation to each destination that ever had one."""
-    destinations = list(_lock_deliveries(log))
-    log.connection.execute(_CANCEL_ALL, {"lifecycle": log.lifecycle_id})
+    destinations = list(lock_deliveries(log))
+    _cancel(log, lambda _row: True, "the session was revoked")
     for destination in destinations:
-        _add(log, destination, revoke_seq, Ranges.of([revoke_seq]), None)
+        owe(log, destination, revoke_seq)
     return destinations
 
 
@@ -148,27 +179,38 @@ def has_unsent(log: Log) -> bool:
     return any(row.expires_at is not None and row.expires_at > now for row in open_grants)
 
 
+def any_attempted(log: Log) -> bool:
+    """Whether anything may have left."""
+    return any(account.attempted for account in lock_deliveries(log).values())
+
+
 def keep_only_retractions(log: Log) -> set[int]:
     """Prepare for the session's deletion. Returns the seqs that retractions still need."""
-    key = {"lifecycle": log.lifecycle_id}
-    _lock_deliveries(log)
-    log.connection.execute(_CANCEL_ALL.where(~_is_retraction), key)
-    drop_idle_deliveries(log.connection, log.lifecycle_id)
-    return {row.event_seq for row in log.connection.execute(_OPEN, key)}
-
-
-def drop_idle_deliveries(connection: Connection, lifecycle_id: str) -> None:
-    waiting = select(grants.c.destination).where(grants.c.lifecycle_id == lifecycle_id)
-    connection.execute(
-        deliveries.delete().where(
-            deliveries.c.lifecycle_id == lifecycle_id, deliveries.c.destination.not_in(waiting)
-        )
+    owed = _cancel(log, lambda row: row.expires_at is not None, "the session was deleted")
+    is_idle = deliveries.c.destination.not_in({row.destination for row in owed})
+    log.connection.execute(
+        deliveries.delete().where(deliveries.c.lifecycle_id == log.lifecycle_id, is_idle)
     )
+    return {row.event_seq for row in owed}
 
 
-def _lock_deliveries(log: Log) -> dict[str, Ranges]:
+def lock_deliveries(log: Log) -> dict[str, receipts.Account]:
+    """By destination."""
     rows = log.connection.execute(_LOCK_DELIVERIES, {"lifecycle": log.lifecycle_id})
-    return {row.destination: Ranges.loads(row.attempted) for row in rows}
+    return {name: receipts.Account(*map(Ranges.loads, seqs)) for name, *seqs in rows}
+
+
+def _cancel(log: Log, is_cancelled: Callable[[Any], bool], why: str) -> list[Any]:
+    """Returns the rows of the grants that stand."""
+    accounts = lock_deliveries(log)
+    cancelled: list[Any] = []
+    standing: list[Any] = []
+    for row in log.connection.execute(_OPEN, {"lifecycle": log.lifecycle_id}):
+        (cancelled if is_cancelled(row) else standing).append(row)
+    if cancelled:
+        log.connection.execute(_CANCEL, [{"grant": row.id} for row in cancelled])
+        receipts.end(log, cancelled, standing, accounts, why)
+    return standing
 
 
 def _add(
@@ -189,7 +231,7 @@ def _add(
             "event_seq": event_seq,
             "item_key": item_key,
             "ranges": ranges.dumps(),
-            "rules": _rules_text(rule_names),
+            "rules": receipts.rules_text(rule_names),
             "expires_at": expires_at,
             "scheduled_at": now,
             "due_at": now,
@@ -197,11 +239,6 @@ def _add(
             "parked": False,
         },
     )
-
-
-@cache
-def _rules_text(names: frozenset[str]) -> str:
-    return json.dumps(sorted(names))
 
 
 @cache

@@ -8,9 +8,9 @@ from sqlalchemy import BigInteger, Connection, Text, exists, select
 
 from sayso import clock
 from sayso.consent.grants import missing_rules
-from sayso.delivery import receipts
 from sayso.delivery.leases import this_delivery
 from sayso.delivery.ledger import NOTHING, Grant, Ledger, Schedule
+from sayso.delivery.settling import settle
 from sayso.destinations.outcomes import Cause, Failure
 from sayso.errors import StorageError
 from sayso.otlp import wire
@@ -128,7 +128,7 @@ class Books:
         _SAVE_LOSS.run(
             connection, [(g.id, g.lost.dumps(), g.loss) for g, _ in still_open if g.has_new_loss]
         )
-        receipts.settle(connection, self._destination, ledgers)
+        settle(connection, self._destination, ledgers)
         for ledger in ledgers:
             if not ledger.grants and any(grant.is_retraction for grant in ledger.closed):
                 self._forget_if_deleted(connection, ledger.origin.lifecycle_id)

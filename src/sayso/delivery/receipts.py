@@ -1,130 +1,99 @@
-"""What became of each piece of feedback. Consent issues a receipt, and delivery settles it."""
+"""What became of each piece of feedback. Whatever tells a person so reads it here."""
 
-from collections.abc import Collection
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Text, literal_column, select
+from sqlalchemy import ColumnElement, Connection, and_, select
 
-from sayso.delivery.ledger import Grant, Ledger
+from sayso import clock
+from sayso.consent.policy import Policy
+from sayso.consent.receipts import Kind, ReceiptState, Verdict, verdict, why_expired
+from sayso.delivery.diagnosis import diagnose
+from sayso.delivery.leases import grants_delivery
+from sayso.log.values import from_json
 from sayso.ranges import Ranges
-from sayso.storage.batched import Batched
-from sayso.storage.schema.delivery import NOWHERE, receipts
-
-ReceiptState = Literal["saved", "waiting", "sent", "partial", "failed", "cancelled"]
-
-_WITH_A_LATER_SHARE = "it left with a later share"
-_KEY: dict[str, Any] = {"lifecycle": Text, "seq": BigInteger, "to": Text}
-_is_waiting = receipts.c.state == literal_column("'waiting'")
+from sayso.settings import Share
+from sayso.storage.schema.delivery import NOWHERE, deliveries, grants, receipts
 
 
-def _this_receipt(given: Any) -> Any:
-    return (
-        (receipts.c.lifecycle_id == given.lifecycle)
-        & (receipts.c.seq == given.seq)
-        & (receipts.c.destination == given.to)
-    )
+@dataclass(frozen=True)
+class Receipt:
+    """One piece of feedback, what it was agreed to share, and what came of that.
 
+    It holds no conversation and no note. Times are epoch milliseconds. A withdrawal or a revocation
+    that is owed to several destinations has a receipt for each.
+    """
 
-_MARK_SENT = Batched(
-    lambda given: (
-        receipts.update()
-        .where(_this_receipt(given), _is_waiting, receipts.c.missing.is_(None))
-        .values(state=literal_column("'sent'"), settled_at=given.now)
-    ),
-    **_KEY,
-    now=BigInteger,
-)
-_NOTE_LOSS = Batched(
-    lambda given: (
-        receipts.update()
-        .where(_this_receipt(given), _is_waiting)
-        .values(missing=given.missing, reason=given.reason)
-    ),
-    **_KEY,
-    missing=Text,
-    reason=Text,
-)
-_INCOMPLETE = Batched(
-    lambda given: select(
-        *receipts.c["lifecycle_id", "seq", "destination", "state", "reason", "missing"]
-    ).where(receipts.c.lifecycle_id == given.lifecycle, receipts.c.missing.is_not(None)),
-    lifecycle=Text,
-)
-_REVISE = Batched(
-    lambda given: (
-        receipts.update()
-        .where(_this_receipt(given))
-        .values(
-            destination=given.destination,
-            state=given.state,
-            reason=given.reason,
-            missing=given.missing,
-            settled_at=given.now,
-        )
-    ),
-    **_KEY,
-    destination=Text,
-    state=Text,
-    reason=Text,
-    missing=Text,
-    now=BigInteger,
-)
-
-
-class Verdict(NamedTuple):
+    seq: int  # of the feedback event
+    kind: Kind
+    message_id: str | None
+    rater: str | None
+    share: Share
+    destination: str | None
+    sentence: str  # describes the share
+    rules: tuple[str, ...]  # the names of the redaction rules that it was agreed under
+    given_at: int
     state: ReceiptState
-    reason: str | None
+    reason: str | None  # why it waits, or why it did not arrive whole
+    settled_at: int | None
 
 
-def settle(connection: Connection, destination: str, ledgers: Collection[Ledger]) -> None:
-    """Record the end of each closed grant, and what has arrived since an earlier one ended."""
-    sent, losses = set(), {}
-    for ledger in ledgers:
-        still_open = {grant.event_seq for grant in ledger.grants}
-        for grant in ledger.closed:
-            key = (ledger.origin.lifecycle_id, grant.event_seq, destination)
-            if (grant.lost or grant.is_expired) and (missing := grant.ranges - ledger.accepted):
-                losses[key] = (missing.dumps(), _why_lost(grant, ledger.accepted))
-            elif grant.event_seq not in still_open:  # a withdrawal can have two grants
-                sent.add((*key, ledger.now))
-    _NOTE_LOSS.run(connection, [(*key, *loss) for key, loss in losses.items()])
-    _MARK_SENT.run(connection, list(sent))
-    _revise(connection, destination, {one.origin.lifecycle_id: one for one in ledgers})
+_OPEN_GRANTS = select(grants, *deliveries.c["accepted", "not_before"]).join(
+    deliveries, grants_delivery
+)
 
 
-def why_expired(last_reason: str | None) -> str:
-    expired = "it expired before it could be sent"
-    return expired if last_reason is None else f"{expired} ({last_reason})"
+def read_receipts(
+    connection: Connection, policy: Policy, lifecycle_id: str, *only: ColumnElement[bool]
+) -> list[Receipt]:
+    """A session's receipts, oldest first. `only` takes conditions on their table."""
+    query = (
+        select(receipts)
+        .where(and_(receipts.c.lifecycle_id == lifecycle_id, *only))
+        .order_by(receipts.c.seq, receipts.c.given_at, receipts.c.destination)
+    )
+    rows = connection.execute(query).all()
+    open_grants: dict[tuple[int, str], list[Any]] = {}
+    if waiting := [row.seq for row in rows if row.state == "waiting"]:
+        theirs = grants.c.event_seq.between(waiting[0], waiting[-1])
+        for grant in connection.execute(
+            _OPEN_GRANTS.where(grants.c.lifecycle_id == lifecycle_id, theirs)
+        ):
+            open_grants.setdefault((grant.event_seq, grant.destination), []).append(grant)
+    return [_receipt(row, open_grants.get((row.seq, row.destination), []), policy) for row in rows]
 
 
-def verdict(seq: int, missing: Ranges, reason: str | None) -> Verdict:
-    """How a share ended, when the destination lacks `missing` of it."""
-    if not missing:
-        return Verdict("sent", None)
-    return Verdict("failed" if seq in missing else "partial", reason)
+def by_rater(rater: str | None) -> ColumnElement[bool]:
+    """This rater's own receipts, and the revocations, which concern every rater."""
+    return receipts.c.rater.is_not_distinct_from(rater) | (receipts.c.kind == "revocation")
 
 
-def _why_lost(grant: Grant, accepted: Ranges) -> str | None:
-    ran_out = grant.is_expired and grant.to_try - accepted and grant.event_seq not in grant.lost
-    return why_expired(grant.reason) if ran_out else grant.loss
+def at_seq(seq: int) -> ColumnElement[bool]:
+    return receipts.c.seq == seq
 
 
-def _revise(connection: Connection, destination: str, ledgers: dict[str, Ledger]) -> None:
-    revised = []
-    for lifecycle_id, seq, to, state, reason, stored in _INCOMPLETE.rows(
-        connection, [(one,) for one in ledgers]
-    ):
-        ledger = ledgers[lifecycle_id]
-        if to not in (destination, NOWHERE):
-            continue
-        if state == "waiting" and any(grant.event_seq == seq for grant in ledger.grants):
-            continue
-        missing = Ranges.loads(stored) - ledger.accepted
-        now = verdict(seq, missing, reason)
-        if state == "saved" and now.state != "failed":
-            now = Verdict(now.state, _WITH_A_LATER_SHARE)
-        elif now.state == state or (state in ("saved", "cancelled") and missing):
-            continue
-        still_missing = missing.dumps() if missing else None
-        revised.append((lifecycle_id, seq, to, destination, *now, still_missing, ledger.now))
-    _REVISE.run(connection, revised)
+def _receipt(row: Any, its_grants: list[Any], policy: Policy) -> Receipt:
+    now = clock.now()
+    ending, settled_at = Verdict(row.state, row.reason), row.settled_at
+    unexpired = [g for g in its_grants if g.expires_at is None or g.expires_at > now]
+    if row.state == "waiting" and unexpired:
+        ending = Verdict("waiting", diagnose(unexpired[0], policy, now).reason)
+    elif row.state == "waiting" and its_grants:
+        # It is just as expired if no courier has come by to write that down.
+        grant = its_grants[0]
+        missing = Ranges.loads(grant.ranges) - Ranges.loads(grant.accepted)
+        ending, settled_at = verdict(row.seq, missing, why_expired(grant.reason)), grant.expires_at
+    return Receipt(
+        row.seq,
+        row.kind,
+        row.message_id,
+        row.rater,
+        row.share,
+        None if row.destination == NOWHERE else row.destination,
+        row.sentence,
+        tuple(from_json(row.rules)),
+        row.given_at,
+        ending.state,
+        ending.reason,
+        settled_at,
+    )

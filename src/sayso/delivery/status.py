@@ -3,40 +3,26 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 
 from sayso import clock
-from sayso.consent.grants import missing_rules
 from sayso.consent.policy import Policy
+from sayso.consent.receipts import ReceiptState
+from sayso.delivery.diagnosis import GrantState, diagnose
 from sayso.delivery.leases import grants_delivery
-from sayso.destinations.outcomes import Cause
+from sayso.delivery.receipts import read_receipts
+from sayso.errors import StorageError
 from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.settings import Mode
-from sayso.storage.schema.delivery import deliveries, grants
+from sayso.storage.schema.delivery import deliveries, grants, receipts
 from sayso.storage.schema.log import feedback_items
 
-GrantState = Literal["queued", "retrying", "parked", "disabled", "other-destination", "needs-rules"]
-RatingState = Literal["private", "saved", "waiting", "sent"]
+__all__ = ["GrantState", "RatingState", "SharingStatus", "WaitingGrant", "read_status"]
 
-_THEN_FLUSH = "then run `sayso flush`."
-_REMEDIES = {
-    Cause.CREDENTIALS: f"Correct the key in SAYSO_HEADERS, {_THEN_FLUSH}",
-    Cause.ADDRESS: (
-        "Make this URL reach an OTLP logs receiver. If the URL itself is wrong, correct "
-        "SAYSO_ENDPOINT and edit the rating or leave a remark: consent does not move to another "
-        "address."
-    ),
-    Cause.CONTENT: f"See the collector's log and its size limit, {_THEN_FLUSH}",
-    Cause.RATE_LIMIT: "The collector asked for a pause. Delivery resumes by itself.",
-    Cause.CERTIFICATE: f"Point SSL_CERT_FILE at the collector's CA, {_THEN_FLUSH}",
-    Cause.PROXY: f"Correct the proxy variable, or name the collector in NO_PROXY, {_THEN_FLUSH}",
-    Cause.COLLECTOR: f"Check that the collector is up and healthy, {_THEN_FLUSH}",
-    Cause.EXPORTER: "See the exporter's own log. Delivery resumes by itself.",
-    Cause.DATABASE: f"Repair the database, {_THEN_FLUSH}",
-}
+RatingState = Literal["private", ReceiptState]
 
 
 @dataclass(frozen=True)
@@ -79,7 +65,6 @@ def read_status(connection: Connection, policy: Policy, lifecycle_id: str | None
 
     now = clock.now()
     waiting = []
-    waiting_items = set()
     lapsed: dict[tuple[str, str], Ranges] = defaultdict(Ranges)
     for row in connection.execute(select(deliveries).where(scope(deliveries), _has_lapsed)):
         unsent = Ranges.loads(row.lapsed) - Ranges.loads(row.accepted)
@@ -89,8 +74,6 @@ def read_status(connection: Connection, policy: Policy, lifecycle_id: str | None
         if row.expires_at is not None and row.expires_at <= now:
             lapsed[row.lifecycle_id, row.destination] |= unsent
             continue
-        if row.expires_at is not None:
-            waiting_items.add(row.item_key)
         waiting.append(
             WaitingGrant(
                 row.session_id,
@@ -99,7 +82,7 @@ def read_status(connection: Connection, policy: Policy, lifecycle_id: str | None
                 unsent.count,
                 row.expires_at is None,
                 row.expires_at,
-                *_diagnose(row, policy, now),
+                *diagnose(row, policy, now),
             )
         )
     sent, withheld, rejected = connection.execute(_TOTALS.where(scope(deliveries))).one()
@@ -111,7 +94,7 @@ def read_status(connection: Connection, policy: Policy, lifecycle_id: str | None
         expired=sum(ranges.count for ranges in lapsed.values()),
         withheld=int(withheld),
         rejected=int(rejected),
-        ratings=_rating_states(connection, lifecycle_id, waiting_items) if lifecycle_id else {},
+        ratings=_rating_states(connection, policy, lifecycle_id) if lifecycle_id else {},
     )
 
 
@@ -126,48 +109,19 @@ _TOTALS = select(
 )
 
 
-def _diagnose(grant: Any, policy: Policy, now: int) -> tuple[GrantState, str, str]:
-    if policy.mode == "DISABLED":
-        return (
-            "disabled",
-            "sharing is disabled",
-            f"Unset SAYSO_MODE and DO_NOT_TRACK, {_THEN_FLUSH}",
-        )
-    if grant.destination != policy.destination:
-        return (
-            "other-destination",
-            "it is for another destination",
-            f"Set SAYSO_ENDPOINT to {grant.destination}, {_THEN_FLUSH}",
-        )
-    if missing := missing_rules(grant.rules, policy.rule_names):
-        return (
-            "needs-rules",
-            f"it was agreed to under redaction rules that are not loaded: {', '.join(missing)}",
-            f"Add those rules to SAYSO_REDACT, {_THEN_FLUSH}",
-        )
-    if grant.reason is None and grant.not_before > now:
-        return "retrying", "the collector sent Retry-After", _REMEDIES[Cause.RATE_LIMIT]
-    if grant.reason is None:
-        return "queued", "it is in the queue", "Keep the app running, or run `sayso flush`."
-    remedy = _REMEDIES.get(grant.cause, _REMEDIES[Cause.COLLECTOR])
-    return "parked" if grant.parked else "retrying", grant.reason, remedy
-
-
 def _rating_states(
-    connection: Connection, lifecycle_id: str, waiting_items: set[str]
+    connection: Connection, policy: Policy, lifecycle_id: str
 ) -> dict[tuple[str, str | None], RatingState]:
-    receipts = select(deliveries.c.accepted).where(deliveries.c.lifecycle_id == lifecycle_id)
-    accepted = Ranges.union(map(Ranges.loads, connection.scalars(receipts)))
-    items = select(*feedback_items.c["item_key", "event_seq"]).where(
-        feedback_items.c.lifecycle_id == lifecycle_id
-    )
+    """The state of the receipt for each rating's current version."""
+    its_items = feedback_items.c.lifecycle_id == lifecycle_id
+    is_current = receipts.c.seq.in_(select(feedback_items.c.event_seq).where(its_items))
+    by_seq = {r.seq: r.state for r in read_receipts(connection, policy, lifecycle_id, is_current)}
     states: dict[tuple[str, str | None], RatingState] = {}
-    for item_key, event_seq in connection.execute(items):
+    for item_key, event_seq in connection.execute(
+        select(*feedback_items.c["item_key", "event_seq"]).where(its_items)
+    ):
+        if event_seq is not None and event_seq not in by_seq:
+            raise StorageError("The database has lost a rating's receipt.")
         message_id, rater = from_json(item_key)
-        if event_seq is None:
-            states[message_id, rater] = "private"
-        elif item_key in waiting_items:
-            states[message_id, rater] = "waiting"
-        else:
-            states[message_id, rater] = "sent" if event_seq in accepted else "saved"
+        states[message_id, rater] = "private" if event_seq is None else by_seq[event_seq]
     return states

@@ -6,17 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from sayso import clock
+from sayso.consent import receipts
 from sayso.consent.acts import Acts
 from sayso.consent.levels import is_narrower
 from sayso.consent.terms import Drafter, Terms
-from sayso.errors import NoteBlank, NoteTooLarge, TargetNotFound, VersionConflict
+from sayso.errors import InvalidInput, NoteBlank, NoteTooLarge, TargetNotFound, VersionConflict
 from sayso.feedback import items
 from sayso.feedback.items import CATEGORIES, RATINGS, Category, FeedbackItem, Rating
 from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.model import Event
 from sayso.log.store import Log
-from sayso.log.values import check_choice, check_id, check_seq, utf8_size
+from sayso.log.values import check_choice, check_id, check_seq, to_json, utf8_size
 from sayso.settings import SHARE_LEVELS, Share
 
 MAX_CORRECTION_BYTES = 64 * 1024
@@ -137,9 +138,32 @@ class Feedback:
         rater: str | None = None,
         share: Share | None = None,
         through_seq: int | None = None,
+        idempotency_key: str | None = None,
     ) -> Event:
-        """Leave a remark on the whole session. It cannot be edited, and is never private."""
-        return self._record(text, category, rater, share, through_seq)[0]
+        """Leave a remark on the whole session. It cannot be edited, and is never private.
+
+        A repeat of this rater's `idempotency_key` writes nothing and returns the first event. With
+        another text or category it raises `InvalidInput`.
+        """
+        text = text.strip() if isinstance(text, str) else text
+        _check_text(text, "The remark", self._host.max_note_bytes)
+        check_options(rater, share, through_seq)
+        given = {"text": text, "category": _checked_category(category), "rater": rater}
+        data = {name: value for name, value in given.items() if value is not None}
+        key = None if idempotency_key is None else self._remark_key(rater, idempotency_key)
+        with self._host.gate.write() as connection:
+            log = Log.lock(connection, self._header.lifecycle_id)
+            if key is not None and (seq := receipts.seq_of_key(log, key)) is not None:
+                [event] = log.events(seq - 1, 1)
+                if event.data != data:
+                    raise InvalidInput("That idempotency key was used for a different remark.")
+                return event
+            drafter = Drafter(log, self._host.policy)
+            level = drafter.policy.remark_level(share, self._host.policy.share)
+            terms = drafter.terms(level, rater=rater, through_seq=through_seq)
+            event = self._acts(log).remark(data, rater, terms, key)
+        self._announce(event)
+        return event
 
     def command(self, text: str, *, rater: str | None = None) -> str | None:
         """Handle `/feedback TEXT` typed in a chat box. Returns None for any other input.
@@ -151,12 +175,15 @@ class Feedback:
             return None
         session = f"session {self._header.id}"
         try:
-            _, terms = self._record(text[match.end() :], None, rater, None, None)
+            event = self.record(text[match.end() :], rater=rater)
         except NoteBlank:
             return f"Nothing was saved for {session}. Usage: /feedback TEXT"
         except NoteTooLarge as error:
             return f"Nothing was saved for {session}. {error}"
-        return f"Feedback saved for {session}. {terms.sentence}"
+        with self._host.gate.read() as connection:
+            log = Log.read(connection, self._header.lifecycle_id)
+            *_, receipt = receipts.of_event(log, event.seq)
+        return f"Feedback saved for {session}. {receipt.sentence}"
 
     def get(self, message_id: str, *, rater: str | None = None) -> FeedbackItem | None:
         """One rater's current rating of a message, or None."""
@@ -187,27 +214,10 @@ class Feedback:
         items.save(log, item, logged_at, is_new=previous is None)
         return event
 
-    def _record(
-        self,
-        text: str,
-        category: Category | None,
-        rater: str | None,
-        share: Share | None,
-        through_seq: int | None,
-    ) -> tuple[Event, Terms]:
-        text = text.strip() if isinstance(text, str) else text
-        _check_text(text, "The remark", self._host.max_note_bytes)
-        check_options(rater, share, through_seq)
-        given = {"text": text, "category": _checked_category(category), "rater": rater}
-        data = {name: value for name, value in given.items() if value is not None}
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, self._header.lifecycle_id)
-            drafter = Drafter(log, self._host.policy)
-            level = drafter.policy.remark_level(share, self._host.policy.share)
-            terms = drafter.terms(level, rater=rater, through_seq=through_seq)
-            event = self._acts(log).remark(data, rater, terms)
-        self._announce(event)
-        return event, terms
+    def _remark_key(self, rater: str | None, idempotency_key: str) -> str:
+        """Each rater has keys of their own."""
+        check_id(idempotency_key, "The idempotency key")
+        return self._host.builder.keyed_hash("remark", to_json([rater, idempotency_key])[0])
 
     def _acts(self, log: Log) -> Acts:
         return Acts(log, self._header, self._host.policy)

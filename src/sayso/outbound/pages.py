@@ -1,6 +1,7 @@
 """Read the stored events that are about to leave, a bounded number and size at a time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -8,7 +9,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Select, Text, func, select
 
+from sayso.consent.outline import is_prompt_whole
 from sayso.errors import StorageError
+from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.storage.batched import Batched
 from sayso.storage.schema.log import events, feedback_items
@@ -26,6 +29,7 @@ class StoredEvent(NamedTuple):
     data: str
     replaces_first: int | None
     replaces_last: int | None
+    share: str | None
     shares: str | None
     item_key: str | None
 
@@ -37,6 +41,7 @@ class Page:
     rows: list[StoredEvent] = field(default_factory=list)
     current_puts: dict[str, int | None] = field(default_factory=dict)  # by item key
     latest_events: dict[str, int] = field(default_factory=dict)  # by item key
+    whole_prompts: set[int] = field(default_factory=set)  # seqs of puts
     has_lost_events: bool = False
 
 
@@ -89,6 +94,9 @@ def read_pages(connection: Connection, wanted: Mapping[str, Ranges]) -> dict[str
     for (lifecycle_id, item_key), (current, latest) in zip(items, states, strict=True):
         pages[lifecycle_id].current_puts[item_key] = current
         pages[lifecycle_id].latest_events[item_key] = latest
+    for page in pages.values():
+        if page.current_puts:
+            page.whole_prompts.update(_with_whole_prompts(connection, page))
     return pages
 
 
@@ -98,6 +106,21 @@ def current_puts(connection: Connection, items: list[tuple[str, str]]) -> Iterab
     None once it is private or withdrawn.
     """
     return (current for current, _ in _ITEM_STATES.rows(connection, items))
+
+
+def _with_whole_prompts(connection: Connection, page: Page) -> Iterator[int]:
+    """The current ratings whose `session` share has gaps, but none in what the model saw."""
+    for row in page.rows:
+        if row.share != "session" or row.item_key is None or row.shares is None:
+            continue
+        if page.current_puts[row.item_key] != row.seq:
+            continue
+        with suppress(StorageError):  # building a corrupt row fails its own session alone
+            shares = Ranges.loads(row.shares)
+            if shares.count <= row.seq:
+                message_id, _ = from_json(row.item_key)
+                if is_prompt_whole(connection, row.lifecycle_id, message_id, shares):
+                    yield row.seq
 
 
 def _within_count(wanted: Mapping[str, Ranges]) -> dict[str, Ranges]:

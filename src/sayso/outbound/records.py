@@ -46,7 +46,7 @@ class RecordBuilder:
         `going` is all that the destination has or will get.
         """
         redact = self._redactor.redact
-        for _, seq, event_type, time, body, first, last, shares, item_key in page.rows:
+        for _, seq, event_type, time, body, first, last, _, shares, item_key in page.rows:
             extra: wire.Attributes = {}
             if first is not None and last is not None:
                 extra[wire.REPLACES] = [first, last]
@@ -60,6 +60,8 @@ class RecordBuilder:
                     continue
                 if item_key is not None and page.latest_events[item_key] not in going:
                     extra[wire.SUPERSEDED] = True
+                if seq in page.whole_prompts:
+                    extra[wire.WHOLE_PROMPT] = True
             elif event_type in _NO_PLACE_FOR_SUMMARIES and '"compaction"' in body:
                 body = _without_summaries(body)
             failed = event_type == _TOOL_RESULT and 'rror":' in body and is_failure(from_json(body))

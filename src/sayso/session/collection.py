@@ -7,16 +7,19 @@ from contextlib import suppress
 from datetime import timedelta
 
 from sayso import clock
-from sayso.consent import grants, state
+from sayso.consent import deleted, grants, state
 from sayso.consent.acts import Acts
 from sayso.consent.policy import SessionPolicy
+from sayso.delivery.receipts import Receipt, read_receipts
 from sayso.errors import InvalidInput, SessionExists, SessionNotFound, StorageError
 from sayso.feedback import items
 from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.store import Log
+from sayso.log.values import check_id
 from sayso.session.handle import Session
 from sayso.session.options import changed_policy
+from sayso.session.sharing import Revocation
 from sayso.settings import Share
 
 _PAGE = 500
@@ -25,7 +28,7 @@ logger = logging.getLogger("sayso")
 
 
 class Sessions:
-    """The sessions in the database. Nothing here sends anything."""
+    """The sessions in the database. Only `revoke` sends anything."""
 
     def __init__(self, host: Host) -> None:
         self._host = host
@@ -79,11 +82,55 @@ class Sessions:
     def delete(self, id: str) -> None:
         """Remove the log, its feedback and its unsent grants. Pending retractions still go out.
 
-        What has already left stays where it is: revoke first to take it back.
+        What has already left stays where it is. Its receipts are kept, so `revoke` still works.
         """
         with self._host.gate.write() as connection:
-            _remove(Log.lock(connection, catalog.find(connection, id).lifecycle_id))
+            self._remove(Log.lock(connection, catalog.find(connection, id).lifecycle_id), id)
         self._scrub(however_large=False)
+
+    def revoke(self, id: str) -> Revocation:
+        """As `session.sharing.revoke()`, and also for each deleted or pruned session of this id.
+
+        The result's `seq` is that of the latest. Raises `SessionNotFound` if there is no such
+        session, and nothing has left a deleted one.
+        """
+        host, live, successor = self._host, [], None
+        with suppress(SessionNotFound):
+            session = self.get(id)
+            live, successor = [session.sharing.revoke()], session.lifecycle_id
+        keyed_hash = host.builder.keyed_hash
+        with host.gate.write() as connection:
+            earlier = [
+                deleted.revoke(connection, lifecycle_id, id, keyed_hash)
+                for lifecycle_id in deleted.lifecycles(connection, id, keyed_hash)
+            ]
+            forks = deleted.orphaned_forks(connection, id, successor) if earlier or live else []
+        if not (earlier or live):
+            raise SessionNotFound(f"There is no session {id!r}, and nothing left a deleted one.")
+        host.wake_courier()
+        revocations = [*(Revocation(seq, tuple(to), ()) for seq, to in earlier), *live]
+        return Revocation(
+            revocations[-1].seq,
+            tuple(sorted({name for one in revocations for name in one.destinations})),
+            tuple(dict.fromkeys([*forks, *(name for one in live for name in one.shared_forks)])),
+        )
+
+    def receipts(self, id: str) -> builtins.list[Receipt]:
+        """The receipts of every session that has had this id, oldest first.
+
+        Those of a deleted session hold message ids and raters as keyed hashes. Raises
+        `SessionNotFound` as `revoke` does.
+        """
+        host = self._host
+        check_id(id, "The session id")
+        with host.gate.read() as connection:
+            lifecycles = deleted.lifecycles(connection, id, host.builder.keyed_hash)
+            try:
+                lifecycles.append(catalog.find(connection, id).lifecycle_id)
+            except SessionNotFound:
+                if not lifecycles:
+                    raise
+            return [r for one in lifecycles for r in read_receipts(connection, host.policy, one)]
 
     def prune(self, *, older_than: timedelta | float, dry_run: bool = False) -> builtins.list[str]:
         """Delete sessions idle for `older_than` (a timedelta, or seconds), and return their ids.
@@ -97,7 +144,7 @@ class Sessions:
                 log = Log.lock(connection, header.lifecycle_id)
                 if catalog.is_idle(log, idle_since) and not grants.has_unsent(log):
                     if not dry_run:
-                        _remove(log)
+                        self._remove(log, header.id)
                     pruned.append(header.id)
         if not dry_run:
             self._scrub(however_large=True)
@@ -107,6 +154,11 @@ class Sessions:
         """Every session, oldest first, read a page at a time."""
         self._host.gate.check_open()
         return (Session(self._host, header) for header in self._headers())
+
+    def _remove(self, log: Log, id: str) -> None:
+        items.remove_all(log)
+        state.remove(log)
+        catalog.remove(log, keep_seqs=deleted.prepare(log, id, self._host.builder.keyed_hash))
 
     def _restrict(self, session: Session, wanted: SessionPolicy) -> None:
         with self._host.gate.write() as connection:
@@ -135,12 +187,6 @@ class Sessions:
         except StorageError as error:
             cause = str(error)
         logger.warning("Deleted text may stay in SQLite's files until the next prune. %s", cause)
-
-
-def _remove(log: Log) -> None:
-    items.remove_all(log)
-    state.remove(log)
-    catalog.remove(log, keep_seqs=grants.keep_only_retractions(log))
 
 
 def _milliseconds(age: timedelta | float) -> int:

@@ -1,19 +1,21 @@
 """`session.sharing`."""
 
 from dataclasses import dataclass, replace
+from types import EllipsisType
 
-from sayso.consent import state
+from sayso.consent import resending, state
 from sayso.consent.acts import Acts
 from sayso.consent.policy import SessionPolicy
 from sayso.consent.revocability import shared_forks
 from sayso.consent.terms import Drafter, Terms, left_out
+from sayso.delivery.receipts import Receipt, at_seq, by_rater, read_receipts
 from sayso.delivery.status import SharingStatus, read_status
 from sayso.feedback import items
 from sayso.feedback.calls import check_options, rated_answer
 from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.store import Log
-from sayso.log.values import check_id
+from sayso.log.values import check_id, check_seq
 from sayso.outbound.preview import Preview, PreviewRecords, accepted_by
 from sayso.settings import Share
 
@@ -91,6 +93,38 @@ class Sharing:
             own = state.standing(Log.read(connection, self._header.lifecycle_id)).policy.destination
             status = read_status(connection, self._host.policy, self._header.lifecycle_id)
         return replace(status, destination=own or status.destination)
+
+    def receipts(self, *, rater: str | EllipsisType | None = ...) -> list[Receipt]:
+        """What became of each piece of feedback, oldest first. A private rating has no receipt.
+
+        With a `rater`, or None for the anonymous one, only theirs and those of revocations.
+        """
+        if rater is not ...:
+            check_options(rater, None, None)
+        only = [] if rater is ... else [by_rater(rater)]
+        with self._host.gate.read() as connection:
+            log = Log.read(connection, self._header.lifecycle_id)
+            return read_receipts(connection, self._host.policy, log.lifecycle_id, *only)
+
+    def resend(
+        self, seq: int, *, rater: str | None = None, through_seq: int | None = None
+    ) -> Receipt:
+        """Send this rater's `failed`, `partial` or `saved` feedback again, and return its receipt.
+
+        Call it only at the rater's own word: it is new consent. It shares no more than the
+        feedback did, less what stays home today, to today's destination. Feedback that waits or
+        was sent is left as it is. Raises `TargetNotFound` if it is not this rater's,
+        `ShareNotAllowed` if sharing is off, and `InvalidInput` if it was changed or taken back.
+        """
+        check_seq(seq, "seq")
+        check_options(rater, None, through_seq)
+        policy = self._host.policy
+        with self._host.gate.write() as connection:
+            log = Log.lock(connection, self._header.lifecycle_id)
+            destination = resending.resend(log, self._header, policy, seq, rater, through_seq)
+            issued = read_receipts(connection, policy, log.lifecycle_id, at_seq(seq))
+        self._host.wake_courier()
+        return next(receipt for receipt in issued if receipt.destination == destination)
 
     def revoke(self) -> Revocation:
         """Take back everything shared so far, for every rater, and never send it again.
