@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _FORMAT_HELP = (
-    "openai, anthropic, sharegpt, chatgpt, claude-code, codex or dsh. Default: recognise it."
+    "openai, anthropic, sharegpt, chatgpt, open-webui, librechat, claude-code, codex, gemini-cli, "
+    "qwen-code or dsh. Default: recognise it."
 )
 _EXPANDED_HELP = "What one archive may expand to. Default: 256 plus 200 times its size."
 

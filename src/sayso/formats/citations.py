@@ -19,7 +19,7 @@ def cited(part: Part, citations: Any) -> Part:
 def _fields(citation: dict[str, Any]) -> dict[str, Any]:
     """Without the ciphertext, which only its provider can read and no rule can redact."""
     fields = dict(citation)
-    for wrapper in ("url_citation", "extras"):
+    for wrapper in ("url_citation", "extras", "value"):  # OpenAI's, and LangChain's two
         if isinstance(fields.get(wrapper), dict):
             fields |= fields.pop(wrapper)
     return {

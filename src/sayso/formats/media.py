@@ -11,6 +11,7 @@ from sayso.log.model import Part
 
 _DATA_URI = re.compile(r"data:([\w.+/-]*)((?:;[^;,\s]*)*),", re.IGNORECASE)
 _BARE_BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{256,}+={0,2}")
+_BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]+={0,2}")
 _WEB_ADDRESS = re.compile(r"[a-z][a-z0-9]*://")
 _SIGNATURES = {
     "iVBORw0KGg": "image/png",
@@ -49,7 +50,9 @@ def read_attachment(block: dict[str, Any], modality: str | None) -> Part | None:
         if isinstance(inner, dict):
             fields |= inner
         elif isinstance(inner, str):
-            fields["base64" if _BARE_BASE64.fullmatch(inner) else "url"] = inner
+            # The Vercel AI SDK gives an image's type beside its bytes, however few.
+            shape = _BASE64 if "mediaType" in block else _BARE_BASE64
+            fields["base64" if shape.fullmatch(inner) else "url"] = inner
         elif isinstance(inner, bytes | bytearray):
             fields["data"] = inner
     if isinstance(data := fields.get("data"), bytes | bytearray):

@@ -176,7 +176,7 @@ def _words(block: dict[str, Any], *keys: str) -> Any:
 
 
 def _read_call(block: dict[str, Any], kind: str) -> Part | None:
-    if not (kind.endswith("tool_use") or (kind.endswith("tool_call") and "name" in block)):
+    if not (kind.endswith("tool_use") or kind in ("tool_call", "server_tool_call")):
         return None
     arguments = _body(block, "input", "arguments", "args", "server_tool_call")
     server = kind.startswith(("server", "mcp")) or block.get("server") or block.get("builtin")

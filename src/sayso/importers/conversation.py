@@ -2,20 +2,25 @@
 
 import hashlib
 import marshal
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import IO, Any
 
 from sayso.errors import StorageError
 from sayso.formats.media import with_blobs
 from sayso.formats.turn import Turn
-from sayso.importers.coercion import identifier, milliseconds
-from sayso.importers.results import PlacedValue
+from sayso.importers.coercion import fields, identifier, milliseconds
+from sayso.importers.results import PlacedValue, Report
 from sayso.log.drafts import Draft, event_draft, message_draft
+from sayso.log.model import Part, is_empty
 
 MARK_BYTES = 8
 SPILL_BYTES = 2 * 1024 * 1024
+
+_FEEDBACK = re.compile(r"feedback|(?<![a-z])rating", re.IGNORECASE)
+_BLANK: Part = {"type": "blank"}
 
 
 class Conversation:
@@ -35,6 +40,8 @@ class Conversation:
         self.seed_length: int | None = None
         self.abandoned: set[str] = set()  # ids of messages on branches that the person left
         self.in_instalments = False  # whether a message can gain parts as the file grows
+        self.has_speech = False  # whether it holds more than context and blank messages
+        self._has_prompt = False
         self.message_marks = bytearray()
         self.length = 0
         self.size = 0
@@ -54,9 +61,16 @@ class Conversation:
         time: Any = None,
         replaces: tuple[int, int] | None = None,
     ) -> None:
+        is_blank = all(
+            p["type"] in ("text", "reasoning") and not p["content"].strip() for p in turn.parts
+        )
+        # Left empty, a prompt would vanish, and its answer would join the exchange before it.
+        needs_mark = turn.role == "user" and self._has_prompt and is_empty(turn.parts)
+        self._has_prompt |= turn.role == "user"
+        self.has_speech |= turn.role != "system" and not is_blank
         draft = message_draft(
             turn.role,
-            turn.parts,
+            [_BLANK] if needs_mark else turn.parts,
             id=identifier(id) or f"m{self.message_count + 1}",
             model=turn.model,
             time=milliseconds(time),
@@ -65,9 +79,16 @@ class Conversation:
         )
         self.message_marks += self._add(draft)
 
+    def add_turns(self, turns: list[Turn], *, id: Any = None, time: Any = None) -> None:
+        """Add the turns that a file holds as one message. The last that was spoken gets its id."""
+        spoken = [number for number, turn in enumerate(turns) if turn.role in ("user", "assistant")]
+        for number, turn in enumerate(turns):
+            is_main = number == (spoken[-1] if spoken else 0) or not identifier(id)
+            self.add_message(turn, id=id if is_main else f"{id}~step{number}", time=time)
+
     def add_event(self, type: str, data: Any, *, time: Any = None) -> None:
         """A file's own feedback is left out, so that it can never pass for someone's rating."""
-        if "feedback" not in type.lower():
+        if not _FEEDBACK.search(type):
             self._add(event_draft(type, with_blobs(data), time=milliseconds(time)))
 
     def add_record(self, kind: Any, data: Any, *, time: Any = None) -> None:
@@ -85,9 +106,10 @@ class Conversation:
     def hide_from(self, first: int, *, time: Any = None) -> None:
         """Hide the messages from number `first` on."""
         if first < self.message_count:
-            self.add_message(
-                Turn("system", []), time=time, replaces=(first, self.message_count - 1)
-            )
+            self.hide(first, self.message_count - 1, time=time)
+
+    def hide(self, first: int, last: int, *, time: Any = None) -> None:
+        self.add_message(Turn("system", []), time=time, replaces=(first, last))
 
     def digest(self) -> str:
         return key(self.id, self._content.hexdigest())
@@ -99,8 +121,8 @@ class Conversation:
             self._spill.seek(0)
             while self._spill.tell() < end:
                 size = int.from_bytes(self._spill.read(8))
-                for fields, mark in marshal.loads(self._spill.read(size)):
-                    yield Draft(*fields), mark
+                for draft, mark in marshal.loads(self._spill.read(size)):
+                    yield Draft(*draft), mark
         yield from self._held
 
     def close(self) -> None:
@@ -129,6 +151,21 @@ class Conversation:
         except OSError as error:
             raise StorageError(f"Cannot write a temporary file: {error.strerror}.") from None
         self._held = []
+
+
+def read_each(
+    format: str,
+    values: Iterator[PlacedValue],
+    report: Report,
+    fill: Callable[[Conversation, dict[str, Any]], None],
+) -> Iterator[Conversation]:
+    """For an export in which each value is one whole conversation."""
+    for placed in values:
+        conversation = Conversation(format, placed)
+        if report.attempt(placed, fill, conversation, fields(placed.value)):
+            yield conversation
+        else:
+            conversation.close()
 
 
 def key(*parts: object) -> str:

@@ -7,26 +7,45 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.errors import InvalidInput
-from sayso.formats.items import read_item
 from sayso.formats.parts import read_content
-from sayso.formats.responses import is_known_item
+from sayso.formats.responses import BOOKKEEPING, is_known_item
 from sayso.formats.turn import Turn
+from sayso.formats.unplaced import has_stray_text
 from sayso.importers.branches import on_show
-from sayso.importers.coercion import fields, identifier, label, milliseconds, text
+from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
-from sayso.importers.results import PlacedValue, Report
+from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 
-_LISTS = ("messages", "conversations", "conversation", "input", "items", "chat_messages")
+_LISTS = (
+    "messages",
+    "conversations",
+    "conversation",
+    "input",
+    "items",
+    "chat_messages",
+    "contents",
+    "history",
+)
 _OWNERS = (
     *("conversation_id", "conversationId", "thread_id", "threadId"),
     *("chat_id", "chatId", "session_id", "sessionId"),
 )
 _IDS = ("id", *_OWNERS, "uuid", "custom_id")
 _TIMES = ("created_at", "createdAt", "create_time", "created", "timestamp", "time")
-_SYSTEM = ("system", "instructions", "system_prompt")
+_SYSTEM = (
+    "system",
+    "instructions",
+    "system_prompt",
+    "systemInstruction",
+    "system_instruction",
+    "system_instructions",
+)
 _USED = (*_IDS, *_SYSTEM, "title", "name", "model", "current_leaf_message_uuid")
-_FEEDBACK = re.compile("feedback|^rating|^correction", re.IGNORECASE)
-_OTHER_BODIES = ("text", "value", "message", "parts", "body", "Content")
+_FEEDBACK = re.compile(
+    "feedback|(?<![a-z])(?:rating|thumb(?!nail))|(?-i:[a-z]Rating)|^(?:correction|annotation$|(?:up|down)?vot)",
+    re.IGNORECASE,
+)
+_SCHEMAS = ("tools", "functions", "toolConfig", "response_format")  # their fields are the app's own
 _OPEN_RUNS = 32  # conversations whose messages may be interleaved, as an app's log has them
 
 ReadMessage = Callable[[dict[str, Any]], list[Turn]]
@@ -39,6 +58,7 @@ def is_message(value: Any) -> bool:
     has_speaker = "role" in message or (
         "from" in message and not message.keys().isdisjoint(("value", "content", "text"))
     )
+    has_speaker |= isinstance(message.get("parts"), list)
     return has_speaker or is_known_item(message.get("type"))
 
 
@@ -115,7 +135,8 @@ class _Chat:
         conversation.title = label(about.get("title") or about.get("name"))
         conversation.created_at = milliseconds(_first(about, _TIMES))
         self._model = text(about.get("model"))
-        system = read_content(_first(about, _SYSTEM))
+        instructions = _first(about, _SYSTEM)
+        system = read_content(fields(instructions).get("parts", instructions))
         if rest := _without_feedback({n: v for n, v in about.items() if n not in _USED}):
             conversation.add_event("import/metadata", rest)
         if system and read_content(fields(next(iter(messages), None)).get("content")) != system:
@@ -134,25 +155,23 @@ class _Chat:
     def _add_turns(self, message: Any) -> None:
         time = _first(fields(message), _TIMES)
         if _is_event(message):
-            self._conversation.add_event(f"import/{message['type'][:100]}", message, time=time)
+            kept = _without_feedback(message)
+            self._conversation.add_event(f"import/{message['type'][:100]}", kept, time=time)
+            if message["type"] not in BOOKKEEPING and has_stray_text(kept):
+                self._report.warn(UNKNOWN_MESSAGE, self._placed.line, self._placed.item)
             return
         if not isinstance(message, dict):
             raise InvalidInput("A message must be an object.")
-        for turn in self._read(message):
-            if turn.role == "assistant" and turn.model is None:
-                turn = replace(turn, model=self._model)
-            self._conversation.add_message(turn, id=_first(message, ("id", "uuid")), time=time)
-
-
-def read_standard(message: dict[str, Any]) -> list[Turn]:
-    """An OpenAI or Anthropic message."""
-    turns = read_item(message)
-    is_silent = not any(turn.parts for turn in turns) or (
-        "content" not in message and turns[0].role == "tool"
-    )
-    if "role" in message and is_silent and any(map(message.get, _OTHER_BODIES)):
-        raise InvalidInput("A message's text must be in 'content'.")
-    return turns
+        turns = [
+            replace(turn, model=turn.model or self._model) if turn.role == "assistant" else turn
+            for turn in self._read(message)
+        ]
+        message_id = _first(message, ("id", "uuid"))
+        if any(turn.role == "assistant" for turn in turns):
+            self._conversation.add_turns(turns, id=message_id, time=time)
+            return
+        for turn in turns:
+            self._conversation.add_message(turn, id=message_id, time=time)
 
 
 def _split(value: dict[str, Any]) -> tuple[dict[str, Any], list[Any] | None]:
@@ -188,6 +207,10 @@ def _take_reply(about: dict[str, Any]) -> list[Any]:
         choices, output = holder.get("choices"), holder.get("output")
         if isinstance(choices, list) and choices and is_message(fields(choices[0]).get("message")):
             reply, name = [{"model": holder.get("model")} | choices[0]["message"]], "choices"
+        elif is_message(candidate := _first_candidate(holder)):  # Gemini
+            reply, name = [{"model": holder.get("modelVersion")} | candidate], "candidates"
+        elif is_message(fields(output).get("message")):  # Bedrock
+            reply, name = [fields(output)["message"]], "output"
         elif isinstance(output, list) and any(map(is_message, output)):
             reply, name = output, "output"
         elif holder is not about and is_message(holder):
@@ -199,6 +222,10 @@ def _take_reply(about: dict[str, Any]) -> list[Any]:
     return []
 
 
+def _first_candidate(response: dict[str, Any]) -> dict[str, Any]:
+    return fields(fields(next(iter(elements(response.get("candidates"))), None)).get("content"))
+
+
 def _is_event(value: Any) -> bool:
     is_typed = isinstance(fields(value).get("type"), str)
     if not is_typed or is_message(value) or any(name in value for name in _LISTS):
@@ -206,11 +233,19 @@ def _is_event(value: Any) -> bool:
     return value["type"] not in ("message", "human", "ai", "user", "assistant")
 
 
-def _without_feedback(about: dict[str, Any]) -> dict[str, Any]:
-    kept = {name: value for name, value in about.items() if not _FEEDBACK.search(name)}
-    if isinstance(kept.get("metadata"), dict):
-        kept["metadata"] = _without_feedback(kept["metadata"])
-    return kept
+def _without_feedback(value: Any) -> Any:
+    """A file's own ratings and their comments, however deep they lie."""
+    if isinstance(value, list):
+        return [_without_feedback(element) for element in value]
+    if not isinstance(value, dict):
+        return value
+    rated = [name for name in value if _FEEDBACK.search(name)]
+    left_out = (*rated, "comment", "comments", "note", "reason") if rated else ()
+    return {
+        name: inner if name in _SCHEMAS else _without_feedback(inner)
+        for name, inner in value.items()
+        if name not in left_out
+    }
 
 
 def _first(value: dict[str, Any], names: tuple[str, ...]) -> Any:

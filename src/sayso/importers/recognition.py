@@ -10,12 +10,25 @@ from sayso.errors import InvalidInput
 from sayso.importers import message_lists
 from sayso.importers.coercion import elements, fields
 from sayso.importers.conversation import Conversation
-from sayso.importers.formats import anthropic, chatgpt, claude_code, codex, dsh, openai, sharegpt
+from sayso.importers.formats import (
+    anthropic,
+    chatgpt,
+    claude_code,
+    codex,
+    dsh,
+    gemini_cli,
+    librechat,
+    open_webui,
+    openai,
+    qwen_code,
+    sharegpt,
+)
 from sayso.importers.reading.files import File, Unreadable
 from sayso.importers.reading.json_values import read_values
 from sayso.importers.results import PlacedValue, Report
 
 _LOOKAHEAD = 1000  # values that may come before the first of a known format
+_COMPANIONS = (*chatgpt.COMPANIONS, *gemini_cli.COMPANIONS)
 _WRAPPERS = ("conversations", "data", "items", "chats")
 
 
@@ -27,18 +40,20 @@ class Format(Protocol):
     def read(self, values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]: ...
 
 
-_LOGS: tuple[Format, ...] = (claude_code, codex, dsh)
+_LOGS: tuple[Format, ...] = (qwen_code, claude_code, codex, dsh, gemini_cli)
+_EXPORTS: tuple[Format, ...] = (chatgpt, open_webui, librechat)
 _CHATS: tuple[Format, ...] = (sharegpt, anthropic, openai)  # the most particular first
-FORMATS: dict[str, Format] = {format.NAME: format for format in (*_LOGS, chatgpt, *_CHATS)}
+FORMATS: dict[str, Format] = {format.NAME: format for format in (*_LOGS, *_EXPORTS, *_CHATS)}
 
 
 def read_conversations(file: File, name: str | None) -> Iterator[Conversation]:
     reading = _Reading(file, FORMATS[name] if name else None)
     for format, run in groupby(reading.sorted_values(), itemgetter(0)):
         for conversation in format.read((placed for _, placed in run), file.report):
-            if conversation.message_count:
+            if conversation.has_speech:
                 yield conversation
             else:
+                conversation.close()
                 file.report.warn(
                     "Skipped: it has no messages.", conversation.line, conversation.item
                 )
@@ -107,7 +122,7 @@ class _Reading:
         waiting.clear()
 
     def _explain(self, values: list[PlacedValue]) -> None:
-        if not self._file.named and PurePath(self._report.file).name in chatgpt.COMPANIONS:
+        if not self._file.named and PurePath(self._report.file).name in _COMPANIONS:
             return
         tell = self._report.error if self._file.named else self._report.warn
         if not values:
@@ -123,4 +138,4 @@ class _Reading:
 def _is_conversation(value: Any) -> bool:
     if message_lists.is_message(value):
         return False
-    return chatgpt.recognises(value) or any(format.recognises(value) for format in _CHATS)
+    return any(format.recognises(value) for format in (*_EXPORTS, *_CHATS))

@@ -8,6 +8,7 @@ from sayso.errors import InvalidInput
 from sayso.log.values import MAX_DEPTH
 
 TOO_DEEP = f"The data is nested more than {MAX_DEPTH} levels deep."
+UNKNOWN_MESSAGE = "A message of an unknown shape was kept only as an event."
 Outcome = Literal["created", "appended", "unchanged"]
 
 

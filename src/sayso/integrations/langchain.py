@@ -76,6 +76,9 @@ def _renamed(block: Any) -> Any:
 
 def _answer(message: AIMessage) -> list[Part]:
     parts: list[Part] = []
+    # The blocks do not always hold the calls, nor do these fields.
+    calls: list[Any] = plain([*message.tool_calls, *message.invalid_tool_calls])
+    listed = {call["id"] for call in calls}
     for block in plain(message.content_blocks):
         kind = block["type"]
         if kind.startswith("server_tool_call"):
@@ -83,6 +86,6 @@ def _answer(message: AIMessage) -> list[Part]:
             parts.append(call_part(block.get("id"), name, block.get("args"), server=True))
         elif not kind.endswith(("tool_call", "tool_call_chunk")):
             parts += read_content(_renamed(block))
-    # The blocks do not always hold the calls, and these fields do.
-    calls: list[Any] = plain([*message.tool_calls, *message.invalid_tool_calls])
+        elif block.get("id") not in listed and (block.get("id") or not listed):
+            calls.append({"id": None, "name": None, "args": None} | block)
     return join_texts(parts) + [call_part(c["id"], c["name"] or "", c["args"]) for c in calls]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sayso.formats import read_item
+from sayso.formats.parts import read_content
 from sayso.formats.turn import Turn
 from sayso.importers import message_lists
 from sayso.importers.coercion import elements, fields, text
@@ -32,11 +34,16 @@ def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation
 
 def _read_message(message: dict[str, Any]) -> list[Turn]:
     if "role" in message or "sender" not in message:
-        return message_lists.read_standard(message)
+        return read_item(message)
     documents = [
         {"type": "document", "title": attachment.get("file_name"), "content": content}
         for attachment in map(fields, elements(message.get("attachments")))
         if (content := text(attachment.get("extracted_content")))
     ]
-    blocks = [documents, message.get("content") or message.get("text")]
-    return message_lists.read_standard({"role": message["sender"], "content": blocks})
+    said = read_content(message.get("content")) and message["content"]
+    blocks = [documents, said or message.get("text")]
+    if not read_content(blocks):  # the export names an image, and leaves it out
+        files = map(fields, elements(message.get("files")) + elements(message.get("attachments")))
+        names = (text(file.get("file_name")) for file in files)
+        blocks = [{"type": "file", "url": name, "filename": name} for name in names if name]
+    return read_item({"role": message["sender"], "content": blocks})

@@ -1,6 +1,9 @@
 """`conversations.json` from ChatGPT's data export. Each conversation is a tree of messages."""
 
+import json
+import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from sayso.errors import InvalidInput
@@ -8,9 +11,10 @@ from sayso.formats.media import with_blobs
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part, text_of
 from sayso.formats.turn import Turn
 from sayso.importers.branches import path_to
+from sayso.importers.citation_marks import Source, without_marks
 from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
-from sayso.importers.conversation import Conversation
-from sayso.importers.results import PlacedValue, Report
+from sayso.importers.conversation import Conversation, read_each
+from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 from sayso.log.model import Part
 
 NAME = "chatgpt"
@@ -23,6 +27,11 @@ COMPANIONS = (
 _TEXT_FIELDS = (
     *("text", "result", "content", "user_profile", "user_instructions", "model_set_context"),
 )
+# A citation or a widget, perhaps cut off; a lone mark around a cited passage; an earlier citation.
+_MARKS = re.compile(
+    r"\ue200(?P<kind>\w*+)\ue202?(?P<body>[^\ue200\ue201]*+(?=\ue201)|\S*+)\ue201?"
+    r"|[\ue201-\ue206]|【\d+(?::\d+)?†[^【】]*】"
+)
 _CONTEXT = ("user_editable_context", "model_editable_context")
 
 
@@ -33,15 +42,10 @@ def recognises(value: Any) -> bool:
 
 
 def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
-    for placed in values:
-        conversation = Conversation(NAME, placed)
-        if report.attempt(placed, _read_tree, conversation, fields(placed.value)):
-            yield conversation
-        else:
-            conversation.close()
+    return read_each(NAME, values, report, partial(_read_tree, report))
 
 
-def _read_tree(conversation: Conversation, tree: dict[str, Any]) -> None:
+def _read_tree(report: Report, conversation: Conversation, tree: dict[str, Any]) -> None:
     nodes = tree.get("mapping")
     if not isinstance(nodes, dict) or not all(isinstance(n, dict | None) for n in nodes.values()):
         raise InvalidInput("A ChatGPT conversation needs a 'mapping' of ids to nodes.")
@@ -63,7 +67,11 @@ def _read_tree(conversation: Conversation, tree: dict[str, Any]) -> None:
             kind = fields(message.get("content")).get("content_type")
             kept = {name: message.get(name) for name in ("id", "author", "content")}
             conversation.add_record(kind, kept, time=time)
-        elif turn.parts:
+            if kind != "reasoning_recap" and _is_spoken(message):
+                report.warn(UNKNOWN_MESSAGE, conversation.line, conversation.item)
+                if _role(message) == "user":
+                    conversation.add_message(Turn("user", []), id=node_id, time=time)
+        elif turn.parts or turn.role == "user":
             conversation.add_message(turn, id=node_id, time=time)
         _note_origin(conversation, fields(message.get("metadata")))
 
@@ -95,15 +103,26 @@ def _time(node: dict[str, Any]) -> int:
     return milliseconds(fields(node.get("message")).get("create_time")) or 0
 
 
+def _role(message: dict[str, Any]) -> str:
+    role = text(fields(message.get("author")).get("role") or message.get("role"))
+    if role is None:
+        raise InvalidInput("A message needs an 'author' with a 'role'.")
+    return role.strip().lower()
+
+
+def _is_spoken(message: dict[str, Any]) -> bool:
+    is_hidden = fields(message.get("metadata")).get("is_visually_hidden_from_conversation")
+    return _role(message) in ("user", "assistant") and not is_hidden
+
+
 def _read_message(node_id: str, message: dict[str, Any], calls: dict[str, str]) -> Turn | None:
     """None for a message that is no part of the dialogue, or of an unknown kind."""
     author, metadata = fields(message.get("author")), fields(message.get("metadata"))
-    role = text(author.get("role") or message.get("role"))
-    if role is None:
-        raise InvalidInput("A message needs an 'author' with a 'role'.")
-    role, content = role.strip().lower(), message.get("content")
+    role, content = _role(message), message.get("content")
     kind = fields(content).get("content_type")
     parts = None if kind == "reasoning_recap" else _read_parts(content)
+    if parts and role != "user":
+        parts = [without_marks(part, _MARKS, partial(_resolve, metadata)) for part in parts]
     hidden = metadata.get("is_visually_hidden_from_conversation")
     model, recipient = text(metadata.get("model_slug")), text(message.get("recipient")) or "all"
     if role == "tool":
@@ -149,6 +168,34 @@ def _read_piece(piece: Any) -> list[Part]:
         modality = next((name for name in ("image", "audio", "video") if name in kind), "document")
         return [{"type": "uri", "modality": modality, "uri": address}]
     return read_content(text(piece.get("text"))) or [with_blobs(piece) | {"type": "unknown"}]
+
+
+def _resolve(metadata: dict[str, Any], mark: re.Match[str]) -> tuple[str, list[Source]]:
+    """The words that ChatGPT gives for copying a mark, or else those within it."""
+    references = map(fields, elements(metadata.get("content_references")))
+    reference = next((found for found in references if found.get("matched_text") == mark[0]), {})
+    if not reference and mark[0].startswith("【"):  # earlier exports give only its place
+        cited = map(fields, elements(metadata.get("citations")))
+        placed = (one.get("metadata") for one in cited if one.get("start_ix") == mark.start())
+        reference = fields(next(placed, None))
+    pages = [reference, *map(fields, elements(reference.get("items")))]
+    pages += [fields(more) for page in pages for more in elements(page.get("supporting_websites"))]
+    pages += [{"url": url} for url in elements(reference.get("safe_urls")) if len(pages) == 1]
+    by_url = {url: page.get("title") for page in reversed(pages) if (url := text(page.get("url")))}
+    sources = [{"url": url, "title": title} for url, title in reversed(by_url.items())]
+    return text(reference.get("alt")) or _words_within(mark["kind"], mark["body"]), sources
+
+
+def _words_within(kind: str | None, body: str | None) -> str:
+    first, _, second = (body or "").partition("\ue202")
+    if kind in ("url", "link_title", "video"):
+        return f"[{first}]({second})" if second.startswith("http") else first
+    if kind not in ("entity", "product_entity"):
+        return ""
+    try:
+        return text(json.loads(first)[1]) or ""
+    except (ValueError, LookupError, TypeError):
+        return first
 
 
 def _attached_files(metadata: dict[str, Any]) -> list[Part]:

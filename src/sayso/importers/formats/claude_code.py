@@ -7,11 +7,13 @@ from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.formats import read_item
+from sayso.formats.citations import join_texts
 from sayso.formats.turn import Turn
 from sayso.importers.coercion import fields, identifier, label, text
 from sayso.importers.conversation import Conversation
+from sayso.importers.formats.claude_code_commands import with_commands_as_typed
 from sayso.importers.injected import context_pattern, without_context
-from sayso.importers.results import PlacedValue, Report
+from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 
 NAME = "claude-code"
 
@@ -27,23 +29,36 @@ _CONTEXT = context_pattern(
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSynthetic", "isApiErrorMessage")
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}  # best first
 
+_SplitPrompt = Callable[[Turn, dict[str, Any]], list[Turn]]  # a turn and its line, by who spoke
+
 
 def recognises(value: Any) -> bool:
     line = fields(value)
     if line.get("type") == "file-history-snapshot" or {"type", "leafUuid"} <= line.keys():
         return True
     is_placed = any(name in line for name in ("sessionId", "session_id", "parentUuid", "uuid"))
-    return is_placed and _kind(line) in ("user", "assistant") and "message" in line
+    return (
+        is_placed and _kind(line) in ("user", "assistant") and isinstance(line.get("message"), dict)
+    )
 
 
 def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
+    def split_prompt(turn: Turn, _: dict[str, Any]) -> list[Turn]:
+        return without_context(turn, _CONTEXT)
+
+    return read_threads(NAME, with_commands_as_typed(values), report, split_prompt)
+
+
+def read_threads(
+    format: str, values: Iterator[PlacedValue], report: Report, split_prompt: _SplitPrompt
+) -> Iterator[Conversation]:
     """A file can hold several threads: the main one, sub-agents', and others joined to it."""
     threads: list[_Thread] = []  # the one last written to is last
     for placed in values:
         line = fields(placed.value)
         thread = next((t for t in reversed(threads) if t.owns(line)), None)
         if thread is None:
-            thread = _Thread(placed, report)
+            thread = _Thread(Conversation(format, placed), report, split_prompt)
         else:
             threads.remove(thread)
         threads.append(thread)
@@ -71,8 +86,10 @@ def _agent_of(line: dict[str, Any]) -> str | None:
 
 
 class _Thread:
-    def __init__(self, start: PlacedValue, report: Report) -> None:
-        self._conversation = Conversation(NAME, start)
+    def __init__(
+        self, conversation: Conversation, report: Report, split_prompt: _SplitPrompt
+    ) -> None:
+        self._conversation, self._split_prompt = conversation, split_prompt
         self._conversation.in_instalments = True
         self._report = report
         self._session: str | None = None
@@ -105,8 +122,18 @@ class _Thread:
             return
         self._note_header(line, kind)
         depth = self._places.get(text(line.get("parentUuid")) or "", (len(self._prompts), 0))[0]
-        before, turns = self._messages, _read_turns(line, kind)
-        if turns is None:
+        before = self._messages
+        try:
+            turns = _read_turns(line, kind, self._split_prompt)
+        except InvalidInput:
+            self._report.warn(UNKNOWN_MESSAGE, placed.line, placed.item)
+            self._add_other(placed, kind)
+            is_prompt = kind == "user" and not (line.get("toolUseResult") or line.get("isMeta"))
+            turns = [Turn("user" if is_prompt else "system", [])]
+        if line.get("subtype") == "rewind":  # Qwen Code marks it at once
+            depth = depth if line.get("parentUuid") else 0
+            self._rewind(depth, time)
+        if not turns:
             self._add_other(placed, kind)
         elif line.get("isCompactSummary"):
             self._compact(turns, uuid, time)
@@ -137,7 +164,8 @@ class _Thread:
 
     def _is_repeat(self, uuid: str, line: dict[str, Any]) -> bool:
         """Compacting and branching write earlier lines again."""
-        mark = hash((uuid, repr(fields(line.get("message")).get("content"))))
+        message = fields(line.get("message"))
+        mark = hash((uuid, repr(message.get("content") or message.get("parts"))))
         repeated = mark in self._seen
         self._seen.add(mark)
         return repeated
@@ -178,7 +206,7 @@ class _Thread:
         if message_id and self._answer and self._answer[0] == message_id:
             parts = self._answer[1].parts
             if len(parts) < _LINES_WITHIN_A_MESSAGE:
-                parts += [part for part in turn.parts if part not in parts]
+                parts[:] = join_texts(parts + [part for part in turn.parts if part not in parts])
                 return
         self._flush()
         self._answer = (message_id, turn)
@@ -187,14 +215,17 @@ class _Thread:
         self._queue(placed, partial(self._conversation.add_message, turn, id=message_id, time=time))
 
     def _begin_prompt(self, depth: int, time: Any) -> int:
-        """A prompt that follows an earlier one's parent is a rewind: it hides what it left."""
+        """A prompt that follows an earlier one's parent is a rewind."""
+        self._rewind(depth, time)
+        self._prompts.append(self._messages)
+        return len(self._prompts)
+
+    def _rewind(self, depth: int, time: Any) -> None:
         self._flush()
         if depth < len(self._prompts):
             self._conversation.hide_from(self._prompts[depth], time=time)
             del self._prompts[depth:]
         self._messages = self._conversation.message_count
-        self._prompts.append(self._messages)
-        return len(self._prompts)
 
     def _compact(self, turns: list[Turn], uuid: str | None, time: Any) -> None:
         self._flush()
@@ -214,18 +245,15 @@ class _Thread:
         self._messages = self._conversation.message_count
 
 
-def _read_turns(line: dict[str, Any], kind: str) -> list[Turn] | None:
-    """None for a line that is no message, or one in a shape that we do not know."""
+def _read_turns(line: dict[str, Any], kind: str, split_prompt: _SplitPrompt) -> list[Turn]:
+    """None at all for a line that is no message."""
     attachment, message = fields(line.get("attachment")), line.get("message")
     if attachment.get("type") == "queued_command":  # typed while a tool ran
         kind, message = "user", {"content": attachment.get("prompt")}
     if kind not in ("user", "assistant") or not isinstance(message, dict):
-        return None
-    try:
-        turns = read_item(message | {"role": kind})
-    except InvalidInput:
-        return None
-    turns = [piece for turn in turns for piece in without_context(turn, _CONTEXT)]
+        return []
+    turns = read_item(message | {"role": kind})
+    turns = [piece for turn in turns for piece in split_prompt(turn, line)]
     if any(map(line.get, _NOT_SPOKEN)) or message.get("model") == "<synthetic>":
         return [t if t.role == "tool" else replace(t, role="system", model=None) for t in turns]
     return turns

@@ -12,9 +12,9 @@ from sayso.formats.parts import read_content, text_of
 from sayso.formats.turn import Turn
 from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
-from sayso.importers.formats.codex_events import read_event
+from sayso.importers.formats.codex_events import read_event, with_typed_texts
 from sayso.importers.injected import context_pattern, without_context
-from sayso.importers.results import PlacedValue, Report
+from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 
 NAME = "codex"
 
@@ -25,6 +25,13 @@ _CONTEXT = context_pattern(
     openings=r"# AGENTS\.md instructions|Warning: apply_patch was requested"
     r"|Warning: The maximum number of unified exec",
     summary=_SUMMARY,
+)
+# Codex's own screen shows what follows the last of these headings.
+_EDITOR_CONTEXT = re.compile(
+    r"\s*(?:#|<).*\n## My request for Codex:"
+    r"|\s*# (?:Context from my IDE|Files mentioned by|In app browser|Selected text|\w+ comments)"
+    r".*\n## My request:",
+    re.DOTALL,
 )
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-[0-9a-f-]{17}")
 _REPLAY_MILLISECONDS = 1000
@@ -37,7 +44,7 @@ def recognises(value: Any) -> bool:
 
 def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
     rollout: _Rollout | None = None
-    for placed in values:
+    for placed, typed in with_typed_texts(values):
         line = fields(placed.value)
         if _is_early_header(line):
             line = {"type": "session_meta", "payload": line}
@@ -46,8 +53,8 @@ def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation
         if rollout and line.get("type") == "session_meta" and not rollout.includes(line):
             yield rollout.finish()
             rollout = None
-        rollout = rollout or _Rollout(placed)
-        report.attempt(placed, rollout.add, line)
+        rollout = rollout or _Rollout(placed, report)
+        report.attempt(placed, rollout.add, line, typed, placed)
     if rollout:
         yield rollout.finish()
 
@@ -56,8 +63,19 @@ def _is_early_header(line: dict[str, Any]) -> bool:
     return line.keys() - {"git"} == {"id", "timestamp", "instructions"}
 
 
+def _without_editor_context(turn: Turn) -> list[Turn]:
+    """An editor puts its open files and selection in front of the prompt, on both channels."""
+    for number, part in enumerate(turn.parts if turn.role == "user" else ()):
+        if context := _EDITOR_CONTEXT.match(text_of([part])):
+            request = read_content(part["content"][context.end() :].strip())
+            typed = [*turn.parts[:number], *request, *turn.parts[number + 1 :]]
+            return [Turn("system", read_content(context[0])), Turn("user", typed)]
+    return [turn]
+
+
 class _Rollout:
-    def __init__(self, start: PlacedValue) -> None:
+    def __init__(self, start: PlacedValue, report: Report) -> None:
+        self._report = report
         self._conversation = Conversation(NAME, start)
         self._replay: _Replay | None = None
         self._model: str | None = None
@@ -71,12 +89,17 @@ class _Rollout:
         own = identifier(fields(header.get("payload")).get("id")) == self._conversation.id
         return own or self._replay is not None or not self._conversation.message_count
 
-    def add(self, line: dict[str, Any]) -> None:
+    def add(self, line: dict[str, Any], typed: list[str], placed: PlacedValue) -> None:
         conversation, payload = self._conversation, fields(line.get("payload"))
         channel, time = str(line.get("type")), line.get("timestamp")
         if self._replay and channel != "session_meta" and self._replay.is_over(line):
             conversation.seed_length, self._replay = conversation.length, None
-        turns = self._read_turns(channel, payload)
+        try:
+            turns = self._read_turns(channel, payload, typed)
+        except InvalidInput:
+            turns = None
+            if "role" in payload or channel == "event_msg":
+                self._report.warn(UNKNOWN_MESSAGE, placed.line, placed.item)
         for turn in turns or []:
             self._add_turn(turn, channel, payload.get("id"), time)
         if turns is not None:
@@ -101,34 +124,30 @@ class _Rollout:
             self._conversation.seed_length = self._conversation.length
         return self._conversation
 
-    def _read_turns(self, channel: str, payload: dict[str, Any]) -> list[Turn] | None:
-        try:
-            if channel == "event_msg":
-                return read_event(payload, tools=not self._has_model_items)
-            if channel != "response_item":
-                return None
-            turns = read_item(payload)
-            if not turns:
-                return None
-        except InvalidInput:
+    def _read_turns(
+        self, channel: str, payload: dict[str, Any], typed: list[str]
+    ) -> list[Turn] | None:
+        if channel == "event_msg":
+            return read_event(payload, tools=not self._has_model_items)
+        if channel != "response_item" or not (turns := read_item(payload)):
             return None
         self._has_model_items = True
-        return [piece for turn in turns for piece in without_context(turn, _CONTEXT)]
+        return [piece for turn in turns for piece in without_context(turn, _CONTEXT, typed)]
 
     def _add_turn(self, turn: Turn, channel: str, message_id: Any, time: Any) -> None:
         parts = turn.parts
+        is_spoken = turn.role == "user" or (turn.role == "assistant" and text_of(parts))
         if parts and all(part["type"] == "reasoning" for part in parts):
             parts = [p for p in parts if not self._is_echo(channel, "reasoning", p["content"])]
-        elif turn.role == "user" or (turn.role == "assistant" and text_of(parts)):
-            parts = [] if self._is_echo(channel, turn.role, text_of(parts)) else parts
-        if not parts:
+        elif is_spoken and self._is_echo(channel, turn.role, text_of(parts)):
             return
-        number = self._conversation.message_count
-        model = self._model if turn.role == "assistant" else None
-        turn = replace(turn, parts=parts, model=model)
-        self._conversation.add_message(turn, id=message_id, time=time)
+        if not parts and turn.role != "user":
+            return
         if turn.role == "user":
-            self._prompts.append(number)
+            self._prompts.append(self._conversation.message_count)
+        model = self._model if turn.role == "assistant" else None
+        for piece in _without_editor_context(replace(turn, parts=parts, model=model)):
+            self._conversation.add_message(piece, id=message_id, time=time)
 
     def _is_echo(self, channel: str, speaker: str, words: str) -> bool:
         """The screen's copy can lack markup that the model's has, so openings are compared."""

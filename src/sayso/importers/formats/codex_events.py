@@ -1,12 +1,15 @@
 """The messages in Codex's events, which say again for the screen what the model's items say."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part
 from sayso.formats.turn import Turn
 from sayso.importers.coercion import elements, fields, text
+from sayso.importers.results import PlacedValue
 from sayso.log.model import Part
 
+_LINES_TO_AN_ECHO = 100
 # For each tool: its name, and the fields with its input and its output.
 _TOOLS = {
     "commandexecution": ("shell", "command", "aggregated_output"),
@@ -16,10 +19,36 @@ _TOOLS = {
 }
 
 
+def with_typed_texts(values: Iterator[PlacedValue]) -> Iterator[tuple[PlacedValue, list[str]]]:
+    """Each line with what the events of its turn show was typed, which they may say only later."""
+    held: list[PlacedValue] = []  # from the model's copy of a prompt on
+    typed: list[str] = []
+    for placed in values:
+        line = fields(placed.value)
+        payload, is_item = fields(line.get("payload")), line.get("type") == "response_item"
+        kind, item = _item(payload) if line.get("type") == "event_msg" else ("", {})
+        is_reply = is_item and payload.get("role") not in ("user", "developer", "system")
+        if kind == "usermessage":
+            blocks = [item, *map(fields, elements(item.get("content")))]
+            typed = [w for b in blocks if (w := text(b.get("message")) or text(b.get("text")))]
+        if kind == "usermessage" or is_reply or len(held) > _LINES_TO_AN_ECHO:
+            yield from ((waited, typed) for waited in held)
+            held, typed = [], [] if is_reply else typed
+        if held or (is_item and payload.get("role") == "user"):
+            held.append(placed)
+        else:
+            yield placed, typed
+    yield from ((waited, typed) for waited in held)
+
+
+def _item(event: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    item = fields(event.get("item")) if event.get("type") == "item_completed" else event
+    return str(item.get("type")).replace("_", "").lower(), item
+
+
 def read_event(event: dict[str, Any], *, tools: bool) -> list[Turn] | None:
     """None for an event that is no message. From Codex 0.147, each is an `item_completed`."""
-    item = fields(event.get("item")) if event.get("type") == "item_completed" else event
-    kind = str(item.get("type")).replace("_", "").lower()
+    kind, item = _item(event)
     if kind == "usermessage":
         images = elements(item.get("images")) + elements(item.get("local_images"))
         return [Turn("user", _parts(item) + [p for image in images for p in _image(image)])]

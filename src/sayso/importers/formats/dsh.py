@@ -4,11 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import Any
 
-from sayso.formats.dsh import read_message, replaced_ends
+from sayso.formats.dsh import EVENT_ROLES, read_message, replaced_ends
 from sayso.importers.coercion import fields, identifier, label, milliseconds
 from sayso.importers.conversation import Conversation
-from sayso.importers.results import PlacedValue, Report
-from sayso.log.model import ROLES
+from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 
 NAME = "dsh"
 
@@ -25,9 +24,9 @@ def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation
         if log and is_header:
             yield log.conversation
         if log is None or is_header:
-            log = _Log(placed, placed.value if is_header else {})
+            log = _Log(placed, placed.value if is_header else {}, report)
         if not is_header:
-            report.attempt(placed, log.add, placed.value)
+            report.attempt(placed, log.add, placed)
     if log:
         yield log.conversation
 
@@ -37,7 +36,8 @@ def _is_header(line: dict[str, Any]) -> bool:
 
 
 class _Log:
-    def __init__(self, start: PlacedValue, header: dict[str, Any]) -> None:
+    def __init__(self, start: PlacedValue, header: dict[str, Any], report: Report) -> None:
+        self._report = report
         self.conversation = conversation = Conversation(NAME, start)
         conversation.id = identifier(header.get("id"))
         conversation.cwd = label(header.get("cwd"))
@@ -49,8 +49,8 @@ class _Log:
         self._stands_for: dict[int, tuple[int, int]] = {}  # by a replacement's number
         self._seq = -1
 
-    def add(self, value: Any) -> None:
-        event, conversation = fields(value), self.conversation
+    def add(self, placed: PlacedValue) -> None:
+        event, conversation = fields(placed.value), self.conversation
         kind, data, time = identifier(event.get("type")), event.get("data"), event.get("time")
         stated = event.get("seq")
         self._seq = max(stated, self._seq) if type(stated) is int else self._seq + 1
@@ -63,8 +63,10 @@ class _Log:
             if replaces:
                 self._stands_for[len(self._message_seqs)] = replaces
             self._message_seqs.append(self._seq)
-        elif kind is None or kind in ROLES or "data" not in event:
-            conversation.add_record(kind, value, time=time)
+        elif kind is None or kind in EVENT_ROLES or "data" not in event:
+            conversation.add_record(kind, placed.value, time=time)
+            if kind in EVENT_ROLES:
+                self._report.warn(UNKNOWN_MESSAGE, placed.line, placed.item)
         else:
             conversation.add_event(kind, data, time=time)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sayso.formats import read_item
 from sayso.importers import message_lists
 from sayso.importers.coercion import fields
 from sayso.importers.conversation import Conversation
@@ -17,4 +18,4 @@ def recognises(value: Any) -> bool:
 
 
 def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
-    return message_lists.read_chats(NAME, values, report, message_lists.read_standard)
+    return message_lists.read_chats(NAME, values, report, read_item)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso.errors import InvalidInput
+from sayso.formats import read_item
 from sayso.formats.parts import call_part
 from sayso.formats.turn import Turn
 from sayso.importers import message_lists
@@ -50,7 +51,7 @@ def _read_turn(turn: dict[str, Any]) -> list[Turn]:
     elif isinstance(content, int | float):  # a bare answer, such as 42
         content = json.dumps(content)
     rest = {key: value for key, value in turn.items() if key not in _BODIES}
-    read_turns = message_lists.read_standard(rest | {"role": role, "content": content})
+    read_turns = read_item(rest | {"role": role, "content": content})
     return [read_turn for read_turn in read_turns if read_turn.parts]
 
 
@@ -59,7 +60,7 @@ def _read_calls(content: Any) -> list[Turn]:
     try:
         calls = json.loads(content) if isinstance(content, str) else content
         listed = calls if isinstance(calls, list) else [calls]
-        return message_lists.read_standard({"role": "assistant", "tool_calls": listed})
+        return read_item({"role": "assistant", "tool_calls": listed})
     except (ValueError, InvalidInput):
         # What a model wrote is worth rating even when it is malformed.
         return [Turn("assistant", [call_part(None, _CALL, content, custom=True)])]
