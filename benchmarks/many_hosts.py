@@ -31,30 +31,32 @@ def run() -> list[tuple[str, str, str]]:
         idle = f"{idle_old / idle_new:.2f}× ({idle_old * 1000:.2f} ms a look)"
         rows = [("An idle courier, a million finished grants against none", idle, "the same")]
         for workers in (1, 2, 4):
-            alone, _ = _rates(full, url, arrived, workers, QUIET)
-            _, delivered = _rates(full, url, arrived, workers, {"shutdown_timeout": 600})
-            measured = f"{alone:,.0f} saved with no courier; {delivered:,.0f} saved and delivered"
-            rows.append((f"Ratings a second, worker processes: {workers}", measured, ""))
+            alone = _rate(full, url, arrived, workers, QUIET)
+            delivered = _rate(full, url, arrived, workers, {"shutdown_timeout": 600})
+            work = f"Ratings a second saved and delivered, against saved alone, workers: {workers}"
+            measured = f"{delivered / alone:.2f}× ({delivered:,.0f} against {alone:,.0f})"
+            rows.append((work, measured, "at least 0.6×"))
     return rows
 
 
-def _rates(database, url, arrived, workers, settings):
-    """Ratings a second until the last was saved, and until the last had arrived."""
+def _rate(database, url, arrived, workers, settings):
+    """Ratings a second, until the last worker has closed. With a courier, all have then arrived."""
     with multiprocessing.get_context("spawn").Pool(workers) as pool:
         start = time.time() + 5
-        ratings = sum(pool.starmap(_rate, [(database, url, start, settings)] * workers))
-    with Sayso(database, endpoint=url, **QUIET) as sayso:
-        assert sayso.flush(600)
-        finished = time.time()
-    assert arrived() == ratings
-    return ratings / SECONDS, ratings / (finished - start)
+        work = [(database, url, SESSIONS, start, settings)] * workers
+        counts, ends = zip(*pool.starmap(_keep_rating, work), strict=True)
+    if settings is QUIET:
+        with Sayso(database, endpoint=url, **QUIET) as sayso:
+            assert sayso.flush(600)
+    assert arrived() == sum(counts)
+    return sum(counts) / (max(ends) - start)
 
 
 def _store_delivered_sessions(database, url):
     """The rows that a session leaves once its grant is finished. The API would take an hour."""
     for statement in (
-        "INSERT INTO sessions (lifecycle_id, id, format_version, created_at, active_at, next_seq,"
-        f" share_from) SELECT md5(n::text), 's' || n, 1, 0, 0, 1, 0 {_NUMBERS}",
+        "INSERT INTO sessions (lifecycle_id, id, format_version, created_at, active_at, next_seq)"
+        f" SELECT md5(n::text), 's' || n, 1, 0, 0, 1 {_NUMBERS}",
         "INSERT INTO events (lifecycle_id, seq, type, time, size, message_id, rateable, data)"
         f" SELECT md5(n::text), 0, 'assistant/message', 0, {len(_ANSWER)}, 'm', true, '{_ANSWER}'"
         f" {_NUMBERS}",
@@ -70,13 +72,13 @@ def _store_delivered_sessions(database, url):
         connection.execute("CHECKPOINT")
 
 
-def _rate(database, url, start, settings):
-    """Each rating is of a random session, so each needs a request of its own."""
+def _keep_rating(database, url, sessions, start, settings):
+    """Each rating is of a random session. Returns their number, and when the worker had closed."""
     ratings = 0
     with Sayso(database, endpoint=url, **settings) as sayso:
         time.sleep(max(0, start - time.time()))
         while time.time() < start + SECONDS:
-            session = sayso.sessions.get(f"s{random.randint(1, SESSIONS)}")
+            session = sayso.sessions.get(f"s{random.randint(1, sessions)}")
             session.feedback.put("m", "negative", rater=str(random.random()))
             ratings += 1
-    return ratings
+    return ratings, time.time()
