@@ -29,8 +29,10 @@ campaign: $(DEV)/installed
 # Suites that need other programs or other versions. Each has a target of its own.
 interop: interop-lowest
 
+# The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(LOWEST)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile \
+		--ignore tests/release/test_command_reference.py $(ARGS)
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)

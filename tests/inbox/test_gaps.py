@@ -50,6 +50,15 @@ def test_a_gap_that_a_replacement_hides_is_no_part_of_the_prompt(send, inbox):
 
 
 @sqlite_only
+@pytest.mark.parametrize(("summary", "expected"), [("In short", [["In short", "t4"]]), ("", [])])
+def test_a_providers_summary_stands_in_the_prompt_if_it_can_be_read(send, inbox, summary, expected):
+    data = {"id": "c", "parts": [{"type": "compaction", "content": summary}]}
+    compaction = record(3, "system/message", data, extra={"sayso.replaces": [0, 2]})
+    send(*said(0, 1, 2, 4, 5), compaction, put(6, 5))
+    assert prompts(inbox) == expected
+
+
+@sqlite_only
 def test_a_whole_prompt_waits_for_its_messages_and_takes_in_no_others(send, inbox):
     send(*said(2, 3, 4, 5), put(6, 5, shares=[0, 1, 4, 6], share="session", extra=WHOLE))
     assert prompts(inbox) == []

@@ -89,7 +89,13 @@ def _print_message(message: ReceivedMessage) -> None:
     )
     say()
     label = " ".join(mark for mark in (message.id, message.model, *marks) if mark)
-    print_message(message.role, label, message.parts)
+    print_message(message.role, label, [_readable(part) for part in message.parts])
+
+
+def _readable(part: dict[str, Any]) -> dict[str, Any]:
+    if part["type"] != "compaction":
+        return part
+    return {"type": "text", "content": f"(summary of earlier messages) {part.get('content') or ''}"}
 
 
 def _print_feedback(item: Feedback) -> None:

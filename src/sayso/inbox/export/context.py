@@ -1,7 +1,7 @@
 """What the model saw before a message, read in pages."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -39,7 +39,19 @@ class Context:
                 if message.withheld:
                     self.whole = False
                 elif not is_empty(message.parts):
-                    yield message
+                    yield self._with_summary_as_text(message) if message.replaces else message
+
+    def _with_summary_as_text(self, message: ReceivedMessage) -> ReceivedMessage:
+        """The chat form has no part for a provider's summary, which stands for what it replaced."""
+        parts = []
+        for part in message.parts:
+            if part["type"] != "compaction":
+                parts.append(part)
+            elif part.get("content") and isinstance(part["content"], str):
+                parts.append({"type": "text", "content": part["content"]})
+            else:
+                self.whole = False  # only its provider can read it
+        return replace(message, parts=parts)
 
 
 def context_of(connection: Connection, row: Any) -> Context:
