@@ -41,7 +41,7 @@ class Change:
     before: Sequence[Entry]
     after: Sequence[Entry]
     is_history: bool
-    was_shown_before: Callable[[Entry], bool]  # whether a new message is a copy of a hidden one
+    was_shown_before: Callable[[Entry], bool]  # whether a new message is a hidden one that returns
 
     def __post_init__(self) -> None:
         self.gaps = list(_gaps(self.before, self.after))
@@ -68,7 +68,7 @@ class Change:
             else:
                 gap.is_summarised = any(entry.kind == "summary" for entry in self.came)
             # After a provider's summary of all so far, an app drops what came before it.
-            if gap.is_front and gap.following and gap.following.retells_all_before_it:
+            if _is_plain_front(gap) and gap.following and gap.following.retells_all_before_it:
                 gap.is_summarised = True
 
     def decide_fates(self, *, brings_new_turn: bool, unfinished: Collection[int]) -> dict[int, int]:
@@ -81,14 +81,14 @@ class Change:
         for gap in self.gaps:
             if gap.is_summarised:
                 _let_go(gap, "summarised")
-            elif brings_new_turn and _is_front_of_window(gap):
+            elif brings_new_turn and _is_plain_front(gap):
                 _let_go(gap, "out-of-window")
             else:
                 by_person.append(gap)
         self._take_back(by_person, set(moved.values()), unfinished)
         return moved
 
-    def may_retell(self) -> Iterator[Entry]:
+    def may_retell(self) -> Iterator[tuple[Entry, Gap]]:
         """The new summaries, and whatever else stands where an app would put one."""
         for gap in self.gaps:
             opening = set(_opening(gap) if gap.gone or gap.is_front else ())
@@ -96,20 +96,22 @@ class Change:
                 if entry.kind == "summary" or (
                     entry in opening and not self.was_shown_before(entry)
                 ):
-                    yield entry
+                    yield entry, gap
 
     def _name_surplus_context(self) -> None:
         """As earlier turns go, a system message that is no other's successor is their summary."""
         earlier = (gap.gone for gap in self.gaps if gap.following)
         if not any(entry.kind in ("question", "summary") for gone in earlier for entry in gone):
             return
-        contexts = [entry for entry in self.came if entry.kind == "context"]
-        successors = sum(entry.kind == "context" for entry in self.gone)
-        if len(contexts) > successors:
-            prompts = _system_prompts(self.after)
-            for number, entry in enumerate(contexts):
-                if number >= successors or entry not in prompts:
-                    entry.kind = "summary"
+        prompts = _system_prompts(self.before) | _system_prompts(self.after)
+        came = [entry for entry in self.came if entry.kind == "context"]
+        gone = [entry for entry in self.gone if entry.kind == "context"]
+        surplus = [entry for entry in came if entry in prompts][sum(e in prompts for e in gone) :]
+        injected = [entry for entry in came if entry not in prompts]
+        if len(injected) > sum(entry not in prompts for entry in gone):
+            surplus += injected
+        for entry in surplus:
+            entry.kind = "summary"
 
     def _name_in_history(self, gap: Gap) -> None:
         came = [entry for entry in gap.came if entry.kind != "context"]
@@ -133,17 +135,20 @@ class Change:
         standing = {entry.turn for entry in self.after if entry.is_spoken} - ended - {None}
         prompts = _system_prompts(self.before)
         for gap in gaps:
-            ends_a_turn = any(e.kind == "question" and e.turn in ended for e in gap.gone)
             is_resummarised = gap.following and any(e.kind == "summary" for e in gap.came)
-            for entry in gap.gone:
+            is_before_ended = False  # what was looked up for a question can stand in front of it
+            for entry in reversed(gap.gone):
+                if entry.is_spoken:
+                    is_before_ended = entry.kind == "question" and entry.turn in ended
                 if entry.seq in unfinished:
                     entry.fate = "unfinished"
                 elif entry.kind == "context":
-                    # What was looked up for a question can stand in front of it.
-                    goes_with_it = ends_a_turn and entry not in prompts
-                    entry.fate = "taken-back" if goes_with_it else "replaced"
+                    goes_too = entry.turn in ended or (is_before_ended and entry not in prompts)
+                    entry.fate = "taken-back" if goes_too else "replaced"
                 elif entry.kind == "summary":
-                    entry.fate = "replaced" if is_resummarised else "taken-back"
+                    # A provider's summary goes with its answer, and hides nothing of its own.
+                    is_replaced = is_resummarised or entry.retells_all_before_it
+                    entry.fate = "replaced" if is_replaced else "taken-back"
                 elif entry.turn in moved:
                     entry.fate = "replaced"
                 else:
@@ -184,7 +189,7 @@ def _is_plain_edit(new: Entry, gone: Sequence[Entry]) -> bool:
     return new.kind == "question" and kinds == ["question"]
 
 
-def _is_front_of_window(gap: Gap) -> bool:
+def _is_plain_front(gap: Gap) -> bool:
     only_context_came = all(entry.kind == "context" for entry in gap.came)
     return gap.is_front and gap.following is not None and only_context_came
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from sayso.log.arrangement import Place, Span
 from sayso.log.model import Role
+from sayso.ranges import Ranges
 
 Kind = Literal[
     "question",
@@ -43,7 +44,7 @@ class Entry:
     place: Place
     turn: int | None = None  # the seq at which its question was first asked
     replaces: Span | None = None
-    retells: Span | None = None  # it may retell any message in this span
+    retells: Ranges | None = None  # it may retell any message among these seqs
     hidden_at: int | None = None  # the seq that hid it
     fate: Fate | None = None  # why it is hidden
 
@@ -59,7 +60,7 @@ class Entry:
     @property
     def retells_all_before_it(self) -> bool:
         """True of a summary that took nothing's place, such as a provider's."""
-        return self.retells is not None and self.retells[1] == self.seq
+        return self.retells is not None and self.seq in self.retells
 
     def was_shown_at(self, seq: int) -> bool:
         return self.seq <= seq and (self.hidden_at is None or self.hidden_at > seq)

@@ -45,11 +45,11 @@ def inherit(parent: Log, fork: Log) -> None:
     state.save_home(fork, home)
 
     latest = outline.last_spoken(fork, at=last)
-    window = Ranges([memory.progress.window] if memory.progress.window else []).between(0, last)
-    progress = replace(memory.progress, last_hider=None, window=window.hull, origin=None)
+    window = memory.progress.window.between(0, last)
+    progress = replace(memory.progress, last_hider=None, window=window, origin=None)
     state.save_progress(fork, replace(progress, turn=latest.turn if latest else None))
     state.save_policy(fork, state.standing(parent).policy)
-    if progress.has_revoked:
+    if progress.has_revoked or memory.home.of("retold"):
         revoked.inherit(fork, parent.lifecycle_id)
 
 

@@ -8,7 +8,6 @@ from sayso.consent.changes import Change, is_unanswered
 from sayso.consent.entries import Entry
 from sayso.consent.home import Reason
 from sayso.consent.turns import Turns
-from sayso.log.arrangement import Span
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 
@@ -22,21 +21,27 @@ class Keeper:
         self.progress = replace(self._stored.progress)
         self.home = replace(self._stored.home, marked=dict(self._stored.home.marked))
         self._has_hidden = False
+        self._sealed = self.home.of("retold")
 
     def save(self) -> None:
+        self.seal_retold()
         if self.progress != self._stored.progress:
             state.save_progress(self._log, self.progress)
         if self.home != self._stored.home or (self._has_hidden and not self._stored.shares_hidden):
             state.save_home(self._log, self.home)
 
     def keep(self, reason: Reason, seqs: Ranges, *, spare_from: int | None = None) -> None:
-        """Keep text home, with whatever may retell it and was logged before `spare_from`."""
-        new = seqs - self.home.text()
+        """Keep text home, with whatever may retell it.
+
+        A change gives `spare_from`, its first seq: its own messages are judged apart, and what was
+        home before it has had its summaries judged.
+        """
+        new = seqs if spare_from is None else seqs - self.home.text()
         self.home.add(reason, seqs)
         before = self._log.next_seq if spare_from is None else spare_from
         retelling = outline.retelling(self._log, new, before=before)
-        self.home.add("retold", Ranges.of(entry.seq for entry in retelling) - seqs)
-        if self.progress.window and new.between(*self.progress.window):
+        self.home.add("retold", Ranges.of(entry.seq for entry in retelling))
+        if new & self.progress.window:
             self.progress.is_window_home = True
 
     # Revoking and clearing
@@ -47,15 +52,15 @@ class Keeper:
         self.home.add("revoked", Ranges([(0, seq - 1)]))
         self.home.revoked_at = seq
         self.progress.has_revoked = True
-        self.progress.is_window_home = self.progress.window is not None
+        self.progress.is_window_home = bool(self.progress.window)
 
     def keep_returned(self, entries: Sequence[Entry]) -> None:
-        """Those of `entries` that repeat revoked text stay home."""
-        if not self.progress.has_revoked:
+        """Those of `entries` that repeat revoked text, or a summary that is home, stay home too."""
+        if not (self.progress.has_revoked or self._sealed):
             return
         known = revoked.among(self._log, {d for entry in entries for d in entry.digests.split()})
         seqs = Ranges.of(e.seq for e in entries if not known.isdisjoint(e.digests.split()))
-        self.home.add("revoked", seqs)
+        self.home.add("revoked" if self.progress.has_revoked else "retold", seqs)
 
     def keep_repeats(self, repeats: Iterable[tuple[int, int]]) -> None:
         """A message that a file gives again, or completes, is as revoked or cleared as it was."""
@@ -75,11 +80,15 @@ class Keeper:
             # A copy can hold a summary of turns that it lacks.
             self.home.add("retold", Ranges.of(e.seq for e in page if e.kind == "summary"))
         self.home.add("retold", self.home.bookkeeping)
-        self.progress.is_window_home = self.progress.window is not None
+        self.progress.is_window_home = bool(self.progress.window)
 
-    def clear(self, through: int) -> None:
+    def clear(self, through: int, shown: Sequence[Entry] = ()) -> None:
+        """A question that is asked again is new. A summary that returns is not."""
+        self.home.add(
+            "retold", Ranges.of(e.seq for e in shown if e.kind == "summary" and e.retells)
+        )
         self.home.add("cleared", Ranges([(0, through)]))
-        self.progress.window, self.progress.is_window_home = None, False
+        self.progress.window, self.progress.is_window_home = Ranges(), False
 
     # What the person took back
 
@@ -87,7 +96,7 @@ class Keeper:
         """Act on the fates of the messages that a change hid."""
         since = min(entry.seq for entry in (*change.came, *hiders))
         self._has_hidden |= bool(change.gone)
-        if hiders and change.gone:
+        if hiders and change.gone and change.gone[0].fate != "cleared":
             self.progress.last_hider = hiders[-1].seq
         taken_back = [entry for entry in change.gone if entry.fate == "taken-back"]
         is_nothing_left = change.gaps[-1].is_front and not any(
@@ -96,8 +105,7 @@ class Keeper:
         if taken_back and is_nothing_left:
             taken_back += self.out_of_window()
         self.take_back(taken_back, turns, since=since)
-        for turn in {entry.turn for entry in change.gone if entry.fate == "earlier-answer"}:
-            self._hold_unanswered(turn, turns, since=since)
+        self._hold_unanswered([e for e in change.gone if e.fate == "earlier-answer"], turns, since)
         if unfinished := [entry.seq for entry in change.gone if entry.fate == "unfinished"]:
             # With no feedback since, nobody has the text, so nobody needs to hear that it went.
             is_unheard_of = len(change.gone) == 1 and unfinished == [since - 1]
@@ -125,20 +133,22 @@ class Keeper:
         seqs = outline.out_of_sight(self._log, Ranges.union([Ranges.of(seen), *ended.values()]))
         self.keep("taken-back", seqs, spare_from=since)
 
-    def _hold_unanswered(self, turn: int | None, turns: Turns, *, since: int) -> None:
+    def _hold_unanswered(self, gone: Sequence[Entry], turns: Turns, since: int) -> None:
         """An answer is an earlier one once another has come. Until then it counts as deleted."""
-        seqs = turns.get(turn).seqs
-        entries = [e for e in outline.between(self._log, *seqs.hull or (0, 0)) if e.turn == turn]
-        if is_unanswered(entries, self._log.next_seq):
-            self.keep("unanswered", outline.out_of_sight(self._log, seqs), spare_from=since)
+        for turn in {entry.turn for entry in gone}:
+            seqs = turns.get(turn).seqs
+            entries = outline.between(self._log, *seqs.hull or (0, 0))
+            if is_unanswered([e for e in entries if e.turn == turn], self._log.next_seq):
+                self.keep("unanswered", Ranges.of(e.seq for e in gone) & seqs, spare_from=since)
+                self.home.add("unanswered", outline.out_of_sight(self._log, seqs))
 
     def out_of_window(self) -> list[Entry]:
-        hidden = self._hidden_within(self.progress.window) if self.progress.window else []
+        hidden = self._hidden_within(self.progress.window)
         return [entry for entry in hidden if entry.fate == "out-of-window"]
 
-    def _hidden_within(self, span: Span) -> list[Entry]:
-        hidden = (entry for entry in outline.between(self._log, *span) if entry.fate)
-        return [entry for entry in hidden if entry.kind != "context"]
+    def _hidden_within(self, seqs: Ranges) -> list[Entry]:
+        entries = (entry for span in seqs for entry in outline.between(self._log, *span))
+        return [entry for entry in entries if entry.fate and entry.kind != "context"]
 
     # Summaries
 
@@ -150,23 +160,22 @@ class Keeper:
     def judge_retellings(self, change: Change, quotes: Mapping[int, int]) -> None:
         """Call before this change's own losses are kept home, which a new message cannot know."""
         told = [entry for entry in change.gone if entry.kind != "context"]
-        let_go = (e for e in told if e.fate == "summarised" or e.kind == "summary")
-        span = _around([e for e in let_go if e.fate != "taken-back"], self.progress.window)
+        # The end of a chat is redone, and what stood there is gone before anything new is written.
+        earlier = (e for gap in change.gaps if gap.following or gap.is_summarised for e in gap.gone)
+        retold = _around([e for e in earlier if e.kind != "context"], self.progress.window)
         is_home = self.progress.is_window_home or self._any_home(told)
         replaced = {e for gap in change.gaps if gap.is_summarised and gap.gone for e in gap.came}
-        for entry in change.may_retell():
-            entry.retells = span
+        for entry, gap in change.may_retell():
+            entry.retells = retold
             if entry in change.marked and entry not in replaced:
                 self.judge_open_summary(entry)
             elif entry.replaces and not change.gone:  # its range was hidden beforehand
-                entry.retells = entry.replaces
-                self._retold_if(entry, bool(self.home.text().between(*entry.replaces)))
-            self._retold_if(entry, is_home)
+                entry.retells = Ranges([entry.replaces])
+                self._retold_if(entry, bool(self.home.text() & entry.retells))
+            self._retold_if(entry, is_home or self._any_home(gap.gone))
         for gap in change.gaps:
-            # A reworded message, or a system prompt with a new date in it, says much the same.
-            successors = [e for e in gap.came if gap.is_reworded or e.kind == "context"]
-            if successors and self._any_home(gap.gone):
-                self.home.add("retold", Ranges.of(entry.seq for entry in successors))
+            if gap.is_reworded and self._any_home(gap.gone):  # it may say much the same
+                self.home.add("retold", Ranges.of(entry.seq for entry in gap.came))
         quoting = (new for new, old in quotes.items() if self.home.holds_text(old))
         self.home.add("retold", Ranges.of(quoting))
 
@@ -179,18 +188,18 @@ class Keeper:
 
     def judge_open_summary(self, entry: Entry) -> None:
         """A summary that replaces nothing may retell all that is shown or has left the window."""
-        entry.retells = (0, entry.seq)
+        entry.retells = Ranges([(0, entry.seq)])
         if self.progress.is_window_home or self.home.text():
             shown = [each for each in outline.shown(self._log) if each.seq < entry.seq]
             self._retold_if(entry, self.progress.is_window_home or self._any_home(shown))
 
-    def judge_copy_of_summary(self, entry: Entry) -> None:
-        """A summary that is appended again retells what it did before."""
-        copies = [copy for copy in outline.hidden_copies(self._log, entry) if copy.retells]
-        sealed = self.home.of("retold", "cleared")
-        self._retold_if(entry, any(copy.seq in sealed for copy in copies))
-        if copies and not entry.retells_all_before_it:
-            entry.retells = _around(copies, entry.retells)
+    def seal_retold(self) -> bool:
+        """Note the text of what has just become retold, so that it is known if it returns."""
+        new, self._sealed = self.home.of("retold") - self._sealed, self.home.of("retold")
+        if hull := new.hull:
+            entries = [entry for entry in outline.between(self._log, *hull) if entry.seq in new]
+            revoked.know(self._log, (d for entry in entries for d in entry.digests.split()))
+        return bool(new)
 
     def _retold_if(self, entry: Entry, is_home: bool) -> None:
         if is_home:
@@ -200,7 +209,14 @@ class Keeper:
         return any(self.home.holds_text(entry.seq) for entry in entries)
 
 
-def _around(entries: Iterable[Entry], span: Span | None) -> Span | None:
-    """The least span that holds `span`, the messages, and what the summaries among them retell."""
-    spans = [entry.retells or (entry.seq, entry.seq) for entry in entries]
-    return Ranges([*spans, span] if span else spans).hull
+def _around(entries: Sequence[Entry], earlier: Ranges) -> Ranges:
+    """`earlier`, these messages, and what the summaries among them retell.
+
+    The seqs between messages are taken in too, so that the set stays small however long the chat.
+    """
+    found = Ranges.union([earlier, *(entry.retells for entry in entries if entry.retells)])
+    messages = [entry for entry in entries if not entry.retells]
+    if appended := [entry.seq for entry in messages if not entry.is_inserted]:
+        below = found.between(0, min(appended)).hull
+        found |= Ranges([(below[1] if below else min(appended), max(appended))])
+    return found | Ranges.of(entry.seq for entry in messages)

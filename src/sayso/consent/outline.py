@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, or_, select
 from sayso.consent.digests import fingerprint
 from sayso.consent.entries import SPOKEN, Entry
 from sayso.consent.scope import Turn
-from sayso.log.arrangement import Arrangement, Span
+from sayso.log.arrangement import Arrangement
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, from_json, to_json
 from sayso.ranges import Ranges
@@ -41,7 +41,7 @@ _LAST_SPOKEN = (
     .limit(1)
 )
 _SHOWN_OR_HIDER = _SEQS.where(_in_span, or_(_is_shown, outline.c.kind == "hider"))
-_RETELLING = _BETWEEN.where(outline.c.retells_last >= bindparam("first"))
+_RETELLING = _BETWEEN.where(outline.c.retells.is_not(None))
 _LET_GO = _SEQS.where(
     outline.c.hidden_at > bindparam("first"),
     outline.c.fate.in_(("earlier-answer", "summarised", "out-of-window", "replaced")),
@@ -108,7 +108,7 @@ def retelling(log: Log, seqs: Ranges, *, before: int) -> list[Entry]:
     if seqs.hull is None:
         return []
     later = _read(log, _RETELLING, first=seqs.hull[0], last=before - 1)
-    return [entry for entry in later if entry.retells and seqs.between(*entry.retells)]
+    return [entry for entry in later if entry.retells and seqs & entry.retells]
 
 
 def out_of_sight(log: Log, seqs: Ranges) -> Ranges:
@@ -178,7 +178,7 @@ def remove(log: Log) -> None:
 
 def _read(log: Log, statement: Any, **parameters: object) -> list[Entry]:
     rows = log.connection.execute(statement, {"lifecycle": log.lifecycle_id, **parameters})
-    return [_entry(*row[1:]) for row in rows.all()]
+    return [_entry(row) for row in rows.all()]
 
 
 def _in_order(entries: Sequence[Entry]) -> list[Entry]:
@@ -187,18 +187,23 @@ def _in_order(entries: Sequence[Entry]) -> list[Entry]:
     return [by_seq[seq] for seq in order]
 
 
-def _entry(seq: int, kind: Any, digests: str, turn: int | None, place: Any, *rest: Any) -> Entry:
-    replaces, retells, (hidden_at, fate, _) = rest[:2], rest[2:4], rest[4:]
-    where = (seq,) if place is None else tuple(from_json(place))
-    return Entry(seq, kind, digests, where, turn, _span(replaces), _span(retells), hidden_at, fate)
-
-
-def _span(ends: Sequence[Any]) -> Span | None:
-    return None if ends[0] is None else (ends[0], ends[1])
+def _entry(row: Sequence[Any]) -> Entry:
+    _, seq, kind, digests, turn, place, first, last, retells, hidden_at, fate, _ = row
+    return Entry(
+        seq,
+        kind,
+        digests,
+        place=(seq,) if place is None else tuple(from_json(place)),
+        turn=turn,
+        replaces=None if first is None else (first, last),
+        retells=None if retells is None else Ranges.loads(retells),
+        hidden_at=hidden_at,
+        fate=fate,
+    )
 
 
 def _row(lifecycle_id: str, entry: Entry) -> dict[str, Any]:
-    replaces, retells = entry.replaces or (None, None), entry.retells or (None, None)
+    replaces = entry.replaces or (None, None)
     can_be_copied = entry.hidden_at is not None and entry.digests
     return {
         "lifecycle_id": lifecycle_id,
@@ -209,8 +214,7 @@ def _row(lifecycle_id: str, entry: Entry) -> dict[str, Any]:
         "place": to_json(entry.place)[0] if entry.is_inserted else None,
         "replaces_first": replaces[0],
         "replaces_last": replaces[1],
-        "retells_first": retells[0],
-        "retells_last": retells[1],
+        "retells": entry.retells.dumps() if entry.retells else None,
         "hidden_at": entry.hidden_at,
         "fate": entry.fate,
         "fingerprint": fingerprint(entry.digests) if can_be_copied else None,

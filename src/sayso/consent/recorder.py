@@ -160,7 +160,6 @@ class Recorder:
         if entry.kind == "summary":
             self._write()
             keeper.judge_open_summary(entry)
-            keeper.judge_copy_of_summary(entry)
         elif entry.kind == "context" and keeper.progress.last_hider == entry.seq - 1:
             keeper.judge_successor(entry, outline.hidden_by(self.log, entry.seq - 1))
         self._turns.append_message(entry)
@@ -194,14 +193,12 @@ class Recorder:
         keeper.note_window(change)
         keeper.judge_retellings(change, edit.quotes)
         if edit.clears:
-            keeper.clear(through=start)
+            keeper.clear(start, change.gone)
         outline.save(self.log, change.came)
         keeper.keep_losses(change, hiders, self._turns)
         self._release_earlier_answers(change.came)
-        for entry in change.came:
-            if entry.kind == "summary":
-                keeper.judge_copy_of_summary(entry)
-                self._unsaved.append(entry)
+        if keeper.seal_retold():
+            keeper.keep_returned(change.came)
 
     def _change(self, arrivals: list[_Arrival], *, is_history: bool) -> Change:
         targets = [a.entry.replaces[0] for a in arrivals if a.entry.replaces]
@@ -217,10 +214,12 @@ class Recorder:
             for seq in hidden:
                 by_seq[seq].hidden_at = entry.seq
         after = [by_seq[seq] for seq in arrangement.order()]
-        just_hidden = {entry.digests for entry in before if entry.hidden_at is not None}
+        just_hidden = {entry.digests: entry for entry in before if entry.hidden_at is not None}
 
         def was_shown_before(entry: Entry) -> bool:
-            return entry.digests in just_hidden or bool(outline.hidden_copies(self.log, entry))
+            copy = just_hidden.get(entry.digests)
+            copies = [copy] if copy else outline.hidden_copies(self.log, entry)
+            return bool(copies) and all(each.kind != "summary" for each in copies)
 
         return Change(before, after, is_history, was_shown_before)
 
@@ -231,7 +230,11 @@ class Recorder:
 
     def _copies_in_its_turn(self, entry: Entry) -> list[Entry]:
         copies = outline.hidden_copies(self.log, entry)
-        return [copy for copy in copies if entry.is_inserted or copy.turn == entry.turn]
+        return [
+            copy
+            for copy in copies
+            if entry.is_inserted or copy.is_inserted or copy.turn == entry.turn
+        ]
 
     def _write(self) -> None:
         outline.save(self.log, self._unsaved)

@@ -36,9 +36,14 @@ _IMPORTED = (
 def remember(log: Log, first: int, origin: str | None) -> None:
     """Note all that the session said from a seq on. A system prompt is many conversations' own."""
     for page in outline.pages(log, first):
-        _add(log, _KNOW, (d for e in page if e.kind == "context" for d in e.digests.split()), False)
+        know(log, (d for e in page if e.kind == "context" for d in e.digests.split()))
         _add(log, _ADD, (d for e in page if e.kind != "context" for d in e.digests.split()), True)
     _add(log, _ADD, [origin] if origin else [], True)
+
+
+def know(log: Log, digests: Iterable[str]) -> None:
+    """Note text that stays home in this session, and says nothing of any other."""
+    _add(log, _KNOW, digests, False)
 
 
 def among(log: Log, digests: Collection[str]) -> set[str]:
@@ -79,7 +84,7 @@ def adopt_from_kin(log: Log, origin: str | None) -> bool:
         or 2 * len(common) >= spoken
         or 2 * len(common) + 1 >= log.connection.execute(_COUNT, {"lifecycle": other}).scalar_one()
     ]
-    _add(log, _KNOW, (digest for other in kin for digest in shared[other]), False)
+    know(log, (digest for other in kin for digest in shared[other]))
     return bool(kin)
 
 

@@ -1,6 +1,6 @@
 """A session's one row of consent: its policy, what it keeps home, and where its chat stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -10,7 +10,6 @@ from sayso.consent import outline
 from sayso.consent.home import EVERYTHING, KeptHome, Reason
 from sayso.consent.policy import SessionPolicy
 from sayso.errors import StorageError
-from sayso.log.arrangement import Span
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.storage.prepared import Prepared
@@ -43,7 +42,7 @@ class Progress:
 
     turn: int | None = None  # the one that an answer would belong to
     last_hider: int | None = None
-    window: Span | None = None  # around all that fell off the front, which an app may yet summarise
+    window: Ranges = field(default_factory=Ranges)  # what fell off the front; an app may retell it
     is_window_home: bool = False  # whether any of that stays home
     has_revoked: bool = False
     origin: str | None = None  # of an import: a digest of the id that its file gives it
@@ -85,7 +84,8 @@ def save_policy(log: Log, policy: SessionPolicy) -> None:
 
 
 def save_progress(log: Log, progress: Progress) -> None:
-    row = {"lifecycle_id": log.lifecycle_id, "progress": to_json(vars(progress)).decode()}
+    document = vars(progress) | {"window": progress.window.dumps()}
+    row = {"lifecycle_id": log.lifecycle_id, "progress": to_json(document).decode()}
     _SAVE_PROGRESS.run(log.connection, row)
 
 
@@ -114,8 +114,8 @@ def remove(log: Log) -> None:
 
 
 def _progress_of(document: dict[str, Any]) -> Progress:
-    window = document.pop("window")
-    return Progress(**document, window=window and (window[0], window[1]))
+    window = Ranges.loads(document.pop("window"))
+    return Progress(**document, window=window)
 
 
 def _home_of(document: dict[str, Any]) -> KeptHome:

@@ -35,12 +35,11 @@ class Turns:
     def rearrange(self, change: Change, moved: Mapping[int, int]) -> list[Entry]:
         """Give each message to the question that it now stands under. Returns those that changed.
 
-        A message whose question was taken back, with none in its place, belongs to no turn.
+        Where no question has come in place of one that went, its answers stay in its turn.
         """
         for entry in change.gone:
             if entry.turn is not None:
                 self._add(entry.turn, "hidden", entry.seq)
-        ended = {e.turn for e in change.gone if e.kind == "question" and e.fate == "taken-back"}
         came, regrouped = set(change.came), []
         inserted: list[Entry] = []  # they count as "between" only once a reply follows them
         self.current, has_new_question = None, False
@@ -53,9 +52,8 @@ class Turns:
                     self._open(moved.get(entry.seq, entry.seq), is_new=entry.seq not in moved)
                 else:
                     self.current = entry.turn
-            if entry in came or has_new_question or entry.turn in ended:
-                is_orphan = entry not in came and not has_new_question
-                self._move(entry, None if is_orphan else self.current)
+            if entry in came or has_new_question:
+                self._move(entry, self.current)
                 regrouped.append(entry)
                 if entry.is_inserted:
                     inserted.append(entry)

@@ -159,7 +159,7 @@ class _Replay:
             return
         [last] = self._log.events(floor - 2, 1)
         if _is_clear(last):
-            keeper.clear(through=last.seq)
+            keeper.clear(last.seq)
         elif not any(event.type == REVOKE for event in self._log.events(floor - 1, 1)):
             revoked_at = keeper.home.revoked_at
             keeper.revoke(floor)

@@ -68,7 +68,8 @@ def _until_a_new_answer(
     old: Sequence[Turn], new: Sequence[Turn], matches: list[Match]
 ) -> list[Match]:
     """Only an appended answer can be rated, so all from a new one on is appended again."""
-    questions = _questions(new, range(len(new)))
+    summaries = {match.new.start for match in matches if match.new and old[match.old.start].summary}
+    questions = [at for at in _questions(new, range(len(new))) if at not in summaries]
     if questions:
         for count, gap in enumerate(_gaps(matches, len(old), len(new))[:-1]):
             if _holds_new_answer(old, new, gap, questions) or _changes_last_question(

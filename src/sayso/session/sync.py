@@ -16,9 +16,14 @@ _UNSAVED = Message("unsaved", -1, "assistant", [])
 def sync(recorder: Recorder, items: Sequence[Sequence[Turn]], model: str | None) -> list[Message]:
     """Bring a session in line with `items`. Returns one message for each item."""
     log = recorder.log
-    stored = log.messages_at([entry.seq for entry in outline.shown(log)])
+    entries = outline.shown(log)
+    stored = log.messages_at([entry.seq for entry in entries])
+    old = [
+        Turn(message.role, message.parts, summary=entry.kind == "summary")
+        for message, entry in zip(stored, entries, strict=True)
+    ]
     history = [turn for turns in items for turn in turns]
-    steps = plan([Turn(message.role, message.parts) for message in stored], history)
+    steps = plan(old, history)
 
     # Messages that go in front of others come first, then what hides, then what is appended.
     inserted = sorted([*steps.replacing, *steps.in_front_of])

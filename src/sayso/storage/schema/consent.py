@@ -31,8 +31,7 @@ outline = Table(
     Column("place", Text),  # JSON; NULL if it stands where it was appended
     Column("replaces_first", BigInteger),
     Column("replaces_last", BigInteger),
-    Column("retells_first", BigInteger),
-    Column("retells_last", BigInteger),
+    Column("retells", Text),  # ranges
     Column("hidden_at", BigInteger),  # the seq that hid it
     Column("fate", Text),
     Column("fingerprint", Text),  # set once it is hidden, so that a copy of it is found

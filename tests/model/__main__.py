@@ -1,0 +1,28 @@
+"""Check many random histories against the oracle: `python -m tests.model 100000`."""
+
+import argparse
+import logging
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from tests.model.world import World
+from tests.support.receiver import Receiver
+
+SIDE_BY_SIDE = 100
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("histories", type=int)
+parser.add_argument("--first-seed", type=int, default=0)
+options = parser.parse_args()
+
+logging.getLogger("sayso").setLevel(logging.ERROR)  # the outages are meant
+totals = Counter()
+with Receiver() as receiver:
+    for done in range(0, options.histories, SIDE_BY_SIDE):
+        seed, size = options.first_seed + done // SIDE_BY_SIDE, SIDE_BY_SIDE
+        with tempfile.TemporaryDirectory() as name:
+            world = World(seed, Path(name) / "host.db", Path(name), receiver)
+            totals += world.run(min(size, options.histories - done))
+        print(f"seed {seed}: {min(done + size, options.histories):,} histories", flush=True)
+print(", ".join(f"{number:,} {name}" for name, number in totals.most_common()))
