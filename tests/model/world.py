@@ -81,10 +81,7 @@ class World:
 
     def _begin(self):
         kind = self.chance.choice([*[SyncingApp] * 6, *[AppendingApp] * 3, ImportedLog])
-        if kind is ImportedLog:
-            app = self._new_log()
-        else:
-            app = kind(self.sayso.sessions.create())
+        app = self._new_log() if kind is ImportedLog else kind(self.sayso.sessions.create())
         life = Life(self, Moves(Chat(), app, self.chance, self.marks), story=[kind.__name__])
         life.moves.start()
         return self._adopt(life)

@@ -67,6 +67,8 @@ class _Piece:
     @cached_property
     def rendered(self) -> list[Turn]:
         """As it renders once it is passed, when its unanswered calls get empty results."""
+        if len(self.turns) == 1 and _is_plain_text(self.turns[0]):
+            return list(self.turns)
         return _read_back([*self.turns, _FOLLOWER])[:-1]
 
     @cached_property
@@ -140,6 +142,11 @@ def _runs(span: range, key: Callable[[int], object]) -> Iterator[range]:
     for _, group in groupby(span, key):
         indexes = list(group)
         yield range(indexes[0], indexes[-1] + 1)
+
+
+def _is_plain_text(turn: Turn) -> bool:
+    """Most messages are, and render as they are."""
+    return turn.role != "tool" and turn.parts == [text_part(turn.parts[0].get("content", ""))]
 
 
 def _is_same(one: Turn, other: Turn) -> bool:

@@ -1,0 +1,156 @@
+"""What the person took back stays home. What only the app let go of still leaves."""
+
+import pytest
+
+from sayso import TargetNotFound
+from tests.support.transcripts import claude
+from tests.sync.histories import assistant, call, chat, result, system, user
+
+SECRET = ("my SECRET", "your SECRET")
+EXAMPLES = ("example question", "example answer")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (("q1", "a1", *SECRET), ("q1", "a1", "reworded", "kept")),
+        (("q1", "a1", "my SECRET", "a2", "q3", "kept"), ("q1", "a1", "edit", "a2", "q3", "kept")),
+        (("q1", "a1", *SECRET, "q3", "kept"), ("q1", "a1", "q3", "kept")),
+        ((*SECRET, "q2", "kept"), ("q2", "kept")),
+        ((*SECRET, "q2", "a2"), ("q2", "kept")),
+        ((*SECRET, "q2", "a2", "q3", "kept"), ("edit", "a2", "q3", "kept")),
+        (("q1", "kept", *SECRET), ("q1", "kept")),
+        (("q1", "a1", *SECRET), ("q1", "kept")),
+        ((*EXAMPLES, *SECRET), (*EXAMPLES, "new chat", "kept")),
+    ],
+)
+@pytest.mark.parametrize("has_clock", [False, True])
+def test_an_edit_a_deletion_a_rewind_or_a_new_chat(session, share, before, after, has_clock):
+    session.sync([system("It is 9:00."), *chat(*before)])
+    session.sync([system(f"It is 9:0{int(has_clock)}."), *chat(*after)])
+    for sent in (share(session), share(session.fork())):
+        assert all(text in sent for text in after)
+        assert "SECRET" not in sent
+
+
+def test_with_its_earlier_answers_tools_context_and_events(session, share):
+    opening = chat("q1", "kept")
+    asked = [*opening, system("looked up SECRET"), user("my SECRET")]
+    session.sync([*asked, call("c1", q="SECRET"), result("c1", "SECRET"), assistant("one SECRET")])
+    session.append("app/trace", {"query": "SECRET"})
+    session.sync([*asked, assistant("another SECRET")])
+    session.sync(opening)
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+
+
+def test_a_new_chat_leaves_behind_what_the_old_one_had_summarised(session, share):
+    session.sync(chat(*EXAMPLES, *SECRET, "q2", "a2"))
+    session.sync([*chat(*EXAMPLES), system("a SECRET retold"), *chat("q2", "a2")])
+    session.sync(chat(*EXAMPLES, "new chat", "kept"))
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+
+
+def test_a_turn_that_returned_to_the_window_and_was_then_deleted(session, share):
+    session.sync(chat(*SECRET, "q2", "a2"))
+    session.sync(chat("q2", "a2", "q3", "kept"))
+    session.sync(chat(*SECRET, "q2", "a2", "q3", "kept"))
+    session.sync(chat("q2", "a2", "q3", "kept"))
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+
+
+def test_a_providers_summary_follows_what_it_retells(session, share):
+    answer = assistant(
+        [{"type": "compaction", "content": "a SECRET"}, {"type": "text", "text": "kept"}]
+    )
+    session.sync([*chat(*SECRET, "q2"), answer])
+    session.sync([user("q2"), answer])
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+
+
+def test_a_rewind_in_an_imported_log(imported, share):
+    log = [claude("u", None, "user", "q1"), claude("a", "u", "assistant", "a1")]
+    log += [
+        claude("x", "a", "user", "my SECRET"),
+        {"type": "last-prompt", "lastPrompt": "my SECRET"},
+    ]
+    log += [claude("v", "a", "user", "reworded"), claude("b", "v", "assistant", "kept")]
+    sent = share(imported(log))
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("after", "why"),
+    [
+        (chat("q2", "a2", "q3", "a3"), "out-of-window"),
+        ([system("So far"), *chat("q2", "a2")], "summarised"),
+        ([user("So far"), *chat("q2", "a2")], "summarised"),
+        (chat("q1", "second try"), "earlier-answer"),
+    ],
+)
+def test_what_only_the_app_let_go_of_leaves_and_the_person_is_told(session, share, after, why):
+    session.sync(chat("q1", "hidden answer", "q2", "a2"))
+    assert "hidden" not in session.sharing.describe()
+    session.sync(after)
+    preview = session.sharing.preview()
+    assert [record.hidden for record in preview.records if record.seq == 1] == [why]
+    assert any(record.summary for record in preview.records) == (why == "summarised")
+    assert "includes hidden messages" in preview.sentence
+    assert "hidden answer" in share(session)
+
+
+def test_a_window_kept_with_add_message(session, share):
+    session.sync(chat("fell off", "a1", "q2"))
+    session.add_message("system", "", replaces=(0, 1))
+    session.add_message("assistant", "a2")
+    assert "fell off" in share(session)
+
+
+@pytest.mark.parametrize("level", ["turn", "session"])
+def test_a_rating_of_an_answer_that_was_taken_back_shares_its_exchange(session, share, level):
+    answer = session.sync(chat("q1", "a1", "rated question", "rated answer", *SECRET))[3]
+    session.sync(chat("q1", "a1"))
+    assert "even though it was taken back" in session.sharing.describe(level, message_id=answer.id)
+    sent = share(session, level, answer)
+    assert ("rated question" in sent, "SECRET" in sent) == (True, False)
+
+
+def test_an_answer_that_went_counts_as_deleted_until_another_comes(sayso, session, share, receiver):
+    first = session.sync(chat("q1", "a1", "q2", "first try"))[1]
+    session.sync(chat("q1", "a1", "q2"))
+    preview = session.sharing.preview()
+    session.sync(chat("q1", "a1", "q2", "second try"))
+    assert "first try" not in share(session, answer=first, through_seq=preview.through_seq)
+    assert "first try" in share(session)
+
+
+def test_an_answer_that_streams_arrives_as_one(session, share, receiver):
+    for words in ("It", "It is", "It is Canberra."):
+        session.sync(chat("Capital?", words))
+    assert "hidden" not in session.sharing.describe()
+    share(session)
+    assert [record.type for record in receiver.records[:-1]] == [
+        "user/message",
+        "assistant/message",
+    ]
+    assert receiver.records[1].data["parts"][0]["content"] == "It is Canberra."
+
+
+def test_an_app_can_say_that_a_message_was_deleted(session, share):
+    question = session.sync(chat(*SECRET, "q2", "a2"))[0]
+    session.sync([system("a SECRET retold"), *chat("q2", "a2")])
+    session.delete_message(question.id)
+    draft = session.add_message("assistant", "a SECRET on show")
+    session.delete_message(draft.id)
+    session.add_message("assistant", "kept")
+    assert [message.text for message in session.messages()[1:]] == ["q2", "a2", "kept"]
+    preview = session.sharing.preview()
+    assert preview.kept_home == {"taken-back": 3, "retold": 1}
+    assert "edited away or deleted is left out" in preview.sentence
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+    with pytest.raises(TargetNotFound):
+        session.delete_message("no such id")
