@@ -8,11 +8,11 @@ from contextlib import closing
 from sayso.app import Sayso
 from sayso.errors import InvalidInput
 from sayso.host import Host
-from sayso.importers import store
 from sayso.importers.conversation import Conversation
 from sayso.importers.reading.files import STDIN, File, Finder
 from sayso.importers.recognition import FORMATS, read_conversations
 from sayso.importers.results import Imported, Problem, Report
+from sayso.importers.storing import sessions
 from sayso.log.values import check_choice
 
 _BATCH_CONVERSATIONS = 200
@@ -20,7 +20,7 @@ _BATCH_BYTES = 2 * 1024 * 1024
 
 logger = logging.getLogger("sayso")
 
-_Found = tuple[Conversation, store.Keys, str]  # and the name of its file
+_Found = tuple[Conversation, sessions.Keys, str]  # and the name of its file
 
 
 def import_path(
@@ -90,7 +90,7 @@ def _import(
 
 def _conversations(files: Iterator[File], format: str | None) -> Iterator[_Found]:
     for file in files:
-        with closing(store.KeyMaker(file.place)) as maker:
+        with closing(sessions.KeyMaker(file.place)) as maker:
             for conversation in read_conversations(file, format):
                 yield conversation, maker.keys(conversation), file.report.file
 
@@ -99,10 +99,10 @@ def _commit(host: Host, batch: list[_Found]) -> list[Imported]:
     """Several conversations share a transaction, since each commit waits for the disk."""
     results = []
     with host.gate.write() as connection:
-        store.take_turn(connection)
+        sessions.take_turn(connection)
         for conversation, keys, file in batch:
             with closing(conversation):
-                session_id, outcome, events = store.save(
+                session_id, outcome, events = sessions.save(
                     connection, host.digester, conversation, keys
                 )
             about = (conversation.format, conversation.title, file, conversation.line)

@@ -22,7 +22,7 @@ _APPEND_BYTES = 1024 * 1024
 
 
 @dataclass
-class Held:
+class StoredCopy:
     """The `state` of a row in `imports`."""
 
     message_marks: bytes = b""

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, bindparam, select
 from sayso.consent.digests import Digester
 from sayso.consent.recorder import recording
 from sayso.importers.conversation import MARK_BYTES, Conversation, key
-from sayso.importers.held import Held, file_id, message_ids
-from sayso.importers.lineage import join_family
 from sayso.importers.results import Outcome
+from sayso.importers.storing.lineage import join_family
+from sayso.importers.storing.stored_copy import StoredCopy, file_id, message_ids
 from sayso.log import catalog
 from sayso.log.store import Log
 from sayso.log.values import from_json, to_json
@@ -82,19 +82,19 @@ def save(
     if same := connection.execute(_BY_DIGEST, {"key": keys.digest}).first():
         return same.id, "unchanged", 0
     for row in connection.execute(_BY_SOURCE, {"key": keys.source}).all():
-        held, log = Held.load(row.state), Log.lock(connection, row.lifecycle_id)
-        common = held.in_common(conversation)
-        age = "older" if keys.digest in held.superseded else _age(conversation, held, common, log)
+        copy, log = StoredCopy.load(row.state), Log.lock(connection, row.lifecycle_id)
+        common = copy.in_common(conversation)
+        age = "older" if keys.digest in copy.superseded else _age(conversation, copy, common, log)
         if age == "older":
             return row.id, "unchanged", 0
         if age == "newer":
-            if common < len(held.seqs):
-                held.superseded.append(row.digest)
+            if common < len(copy.seqs):
+                copy.superseded.append(row.digest)
             with recording(log, digester) as recorder:
-                added = held.append(recorder, conversation, common)
+                added = copy.append(recorder, conversation, common)
                 if conversation.in_instalments or conversation.abandoned:
                     recorder.note_repeats(_repeats(log, log.next_seq - added))
-            state = {"lifecycle": log.lifecycle_id, "digest": keys.digest, "state": held.dump()}
+            state = {"lifecycle": log.lifecycle_id, "digest": keys.digest, "state": copy.dump()}
             connection.execute(_UPDATE, state)
             if conversation.title:  # agents name a session only after its first answer
                 title = {"lifecycle": log.lifecycle_id, "title": to_json(conversation.title)[0]}
@@ -104,12 +104,12 @@ def save(
 
 
 def _age(
-    conversation: Conversation, held: Held, common: int, log: Log
+    conversation: Conversation, copy: StoredCopy, common: int, log: Log
 ) -> Literal["older", "newer"] | None:
     """How this copy stands to the stored one, or None if it is another conversation."""
-    if common == len(held.seqs):
+    if common == len(copy.seqs):
         return "newer"
-    stored = log.events(held.seqs[common] - 1, 1)[0].data
+    stored = log.events(copy.seqs[common] - 1, 1)[0].data
     if file_id(stored["id"]) in conversation.abandoned:
         return "newer"
     if common == conversation.message_count:
@@ -145,10 +145,10 @@ def _create(
         parent_id=conversation.parent_id,
         seed_length=(conversation.seed_length or 0) if conversation.parent_id else None,
     )
-    held, log = Held(), Log.lock(connection, header.lifecycle_id)
+    copy, log = StoredCopy(), Log.lock(connection, header.lifecycle_id)
     with recording(log, digester) as recorder:
-        held.append(recorder, conversation, 0)
-    row = {"source": keys.source, "digest": keys.digest, "state": held.dump()}
+        copy.append(recorder, conversation, 0)
+    row = {"source": keys.source, "digest": keys.digest, "state": copy.dump()}
     connection.execute(_INSERT, row | {"lifecycle_id": header.lifecycle_id})
     join_family(connection, header)
     return header.id
