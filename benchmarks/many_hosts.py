@@ -41,15 +41,15 @@ def run() -> list[tuple[str, str, str]]:
 
 def _rate(database, url, arrived, workers, settings):
     """Ratings a second, until the last worker has closed. With a courier, all have then arrived."""
-    with multiprocessing.get_context("spawn").Pool(workers) as pool:
-        start = time.time() + 5
-        work = [(database, url, SESSIONS, start, settings)] * workers
-        counts, ends = zip(*pool.starmap(_keep_rating, work), strict=True)
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, context.Pool(workers) as pool:
+        work = [(database, url, SESSIONS, manager.Barrier(workers), settings)] * workers
+        counts, starts, ends = zip(*pool.starmap(_keep_rating, work), strict=True)
     if settings is QUIET:
         with Sayso(database, endpoint=url, **QUIET) as sayso:
             assert sayso.flush(600)
     assert arrived() == sum(counts)
-    return sum(counts) / (max(ends) - start)
+    return sum(counts) / (max(ends) - min(starts))
 
 
 def _store_delivered_sessions(database, url):
@@ -72,13 +72,14 @@ def _store_delivered_sessions(database, url):
         connection.execute("CHECKPOINT")
 
 
-def _keep_rating(database, url, sessions, start, settings):
-    """Each rating is of a random session. Returns their number, and when the worker had closed."""
+def _keep_rating(database, url, sessions, all_ready, settings):
+    """Each rating is of a random session. Returns their number, and when it began and ended."""
     ratings = 0
     with Sayso(database, endpoint=url, **settings) as sayso:
-        time.sleep(max(0, start - time.time()))
+        all_ready.wait()
+        start = time.time()
         while time.time() < start + SECONDS:
             session = sayso.sessions.get(f"s{random.randint(1, sessions)}")
             session.feedback.put("m", "negative", rater=str(random.random()))
             ratings += 1
-    return ratings, time.time()
+    return ratings, start, time.time()
