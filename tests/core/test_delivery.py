@@ -249,6 +249,18 @@ def test_the_size_that_passes_is_remembered_by_every_process(open_sayso, session
     assert sum(len(request.body) > 256 * 1024 for request in receiver.requests) <= 6
 
 
+def test_a_collector_that_refused_every_size_is_not_fed_one_record_at_a_time(
+    sayso, session, receiver
+):
+    receiver.answer = lambda request: Reply(413)
+    session.extend([("app/trace", "x")] * 100)
+    session.feedback.record("slow")
+    assert not sayso.flush(10)
+    receiver.answer = in_turn()
+    assert sayso.flush(10)
+    assert len(receiver.requests[-1].records) == 101
+
+
 def test_the_next_grant_sends_a_record_that_went_as_a_stub(open_sayso, receiver):
     faults = [RuntimeError()]
 

@@ -7,6 +7,7 @@ from sqlalchemy import BigInteger, Connection, Text, literal_column, select
 
 from sayso.consent.receipts import Verdict, verdict, why_expired
 from sayso.delivery.ledger import Grant, Ledger
+from sayso.errors import StorageError
 from sayso.ranges import Ranges
 from sayso.storage.batched import Batched
 from sayso.storage.schema.delivery import NOWHERE, receipts
@@ -101,7 +102,10 @@ def _revise(connection: Connection, destination: str, ledgers: dict[str, Ledger]
             continue
         if state == "waiting" and any(grant.event_seq == seq for grant in ledger.grants):
             continue
-        missing = Ranges.loads(stored) - ledger.accepted
+        try:
+            missing = Ranges.loads(stored) - ledger.accepted
+        except StorageError:  # one corrupt receipt must not undo the answer for every session
+            missing = Ranges.of([seq])
         now = verdict(seq, missing, reason)
         if state == "saved" and now.state != "failed":
             now = Verdict(now.state, _WITH_A_LATER_SHARE)

@@ -18,7 +18,6 @@ from sayso.destinations.outcomes import (
     Faltered,
     Outcome,
     Refused,
-    TooLarge,
     Unavailable,
     Unexplained,
     Unfit,
@@ -145,7 +144,7 @@ class Shipment:
     def _on_unfit_record(self, parcel: wire.Parcel, failure: Unfit) -> None:
         origin, [record] = parcel
         is_large = utf8_length(record.body) > STUB_ABOVE_BYTES
-        if not is_large and not isinstance(failure, TooLarge):
+        if not is_large:
             self._limit.forget()
         can_be_stubbed = wire.WITHHELD not in record.extra and record.type not in (DELETE, REVOKE)
         if is_large and can_be_stubbed:
