@@ -221,7 +221,8 @@ def test_a_slow_request_keeps_its_lease(database, open_sayso, receiver, monkeypa
     release.set()
 
 
-def test_a_database_restart_is_survived(postgres, receiver):
+def test_a_database_restart_is_survived(postgres, receiver, monkeypatch):
+    monkeypatch.setattr("sayso.delivery.leases.LEASE_MS", 500)  # the crash leaves one to run out
     with Postgres() as server, Sayso(server.create_database(), endpoint=receiver.url) as sayso:
         session = sayso.sessions.create()
         crashed = threading.Event()
