@@ -15,6 +15,10 @@ def test_context_is_not_the_users_and_other_events_keep_their_type(load):
     assert (run.session.title, run.session.events()[1].type) == ("T", "session/title")
 
 
+def test_a_developer_message_is_a_system_message(load):
+    assert load(dsh(dsh_said("developer", "Be brief."), *TURN)).said[0] == ("system", "Be brief.")
+
+
 def test_a_fork_inherits_up_to_its_own_marker_with_feedback_not_counted(load):
     resumed = {"type": "session/end-seed", "data": {}}
     session = load(dsh(*TURN, SEED_END, *TURN, SEED_END, resumed, parentSession="p")).session

@@ -32,7 +32,7 @@ def read_message(event_type: str, data: Any) -> tuple[str, Turn] | None:
     if role == "user" and source.get("kind", "user") != "user":
         role = "system"
     model = source.get("model")
-    summary = "compact" in f"{source.get('kind')} {source.get('plugin')}"
+    summary = bool(parts) and "compact" in f"{source.get('kind')} {source.get('plugin')}"
     return message["id"], Turn(role, parts, model if isinstance(model, str) else None, summary)
 
 

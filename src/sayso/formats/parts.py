@@ -35,7 +35,7 @@ _PLACED = (
     *("text", "reasoning", "tool_call", "tool_call_response", "blob", "uri", "compaction"),
     *("tool_addition", "tool_removal", "mcp_tool_listing", "fallback", "encrypted_content"),
     *("step-start", "source", "source-url", "source-document"),
-    *("tool-approval-request", "tool-approval-response"),
+    *("tool-approval-request", "tool-approval-response", "tool-addition", "tool-removal"),
     *_MODALITIES,
 )
 _NO_TYPE = "Each part of a message's content needs a 'type'."

@@ -7,6 +7,9 @@ from typing import Any
 from sayso.formats.citations import cited
 from sayso.log.model import Part
 
+# Every mark holds one of these, and they are far quicker to look for than a pattern.
+_SIGNS = (*"\ue200\ue201\ue202\ue203\ue204\ue206†", "\\ue20")
+
 Source = dict[str, Any]
 Resolve = Callable[
     [re.Match[str]], tuple[str, list[Source]]
@@ -15,7 +18,9 @@ Resolve = Callable[
 
 def without_marks(part: Part, marks: re.Pattern[str], resolve: Resolve) -> Part:
     """A text part with each mark turned into words, and its sources kept as citations."""
-    if part["type"] not in ("text", "reasoning") or not marks.search(part["content"]):
+    if part["type"] not in ("text", "reasoning") or not any(
+        sign in part["content"] for sign in _SIGNS
+    ):
         return part
     pieces, citations, length = [], [], 0
     marked, at = part["content"], 0

@@ -20,7 +20,7 @@ def with_commands_as_typed(values: Iterator[PlacedValue]) -> Iterator[PlacedValu
         if held and (_is_answer(line) or _is_input(line) or len(held) > _LINES_TO_AN_ANSWER):
             yield from _settled(held, _is_answer(line))
             held = []
-        if held or (_is_input(line) and _opening(line).startswith(_OPENINGS)):
+        if held or _is_command(line):
             held.append(placed)
         else:
             yield placed
@@ -56,6 +56,11 @@ def _within(command: str, tag: str) -> str:
 def _is_answer(line: dict[str, Any]) -> bool:
     is_real = fields(line.get("message")).get("model") != "<synthetic>"
     return line.get("type") == "assistant" and is_real
+
+
+def _is_command(line: dict[str, Any]) -> bool:
+    is_users = line.get("type") == "user" and not line.get("isMeta")
+    return is_users and _opening(line).startswith(_OPENINGS)
 
 
 def _is_input(line: dict[str, Any]) -> bool:
