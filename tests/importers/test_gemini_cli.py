@@ -38,6 +38,16 @@ def test_what_was_rewound_is_hidden(load, undo):
     assert (run.texts, run.outcomes) == ([["Q1", "A1", "Q3"]], ["appended"])
 
 
+def test_a_type_in_another_case_is_read_and_an_unknown_one_is_a_warning(load):
+    run = load(
+        [HEADER, said("Q1", type=" User"), said("A1", type="GEMINI"), said("A2", type="new")]
+    )
+    assert (run.texts, [(p.level, p.line) for p in run.problems]) == (
+        [["Q1", "A1"]],
+        [("warning", 4)],
+    )
+
+
 def test_a_resumed_session_repeats_nothing(load):
     notice = {"id": "i", "type": "info", "content": "Update available"}
     run = load([HEADER, notice, *FIRST, {"$set": {"messages": FIRST}}, *SECOND])

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from sayso.importers.reading.files import Finder
+from sayso.importers.recognition import read_conversations
 from tests.support import transcripts as t
 from tests.support.transcripts import claude, codex, codex_said, codex_turn, text
 
@@ -141,6 +143,29 @@ def test_a_prompt_that_merely_has_such_a_heading_stays_whole(load):
 def test_a_conversation_in_which_nobody_spoke_is_skipped(load, empty):
     run = load(empty)
     assert (run.results, run.problems[0].message) == ([], "Skipped: it has no messages.")
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        [claude("s", None, "user", "So far", isCompactSummary=True)],
+        [claude("s", None, "user", "This session is being continued from a previous conversation")],
+        [HEADER, codex("compacted", message="So far")],
+        [HEADER, codex_said("user", "Another language model started to solve this problem")],
+        t.dsh(t.dsh_said("user", "So far", source="compact")),
+    ],
+)
+def test_a_summary_is_marked_even_where_it_replaces_nothing(tmp_path, log):
+    answers = [claude("a", "s", "assistant", "A"), codex_said("assistant", "A")]
+    answers.append(t.dsh(t.dsh_said("assistant", "A"))[1])
+    answer = answers[0 if "uuid" in log[0] else 1 if "payload" in log[0] else 2]
+    (tmp_path / "log").write_text(t.lines([*log, answer]))
+    files = Finder(pytest.fail, int, None).files(str(tmp_path / "log"))
+    (conversation,) = (found for file in files for found in read_conversations(file, None))
+    assert [draft.summary for draft, _ in conversation.entries() if draft.message_id] == [
+        True,
+        False,
+    ]
 
 
 _CITE = "\ue200cite\ue202turn0search3\ue201"

@@ -12,13 +12,14 @@ from sayso.formats.turn import Turn
 from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
 from sayso.importers.injected import context_pattern, without_context
-from sayso.importers.results import PlacedValue, Report
+from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 from sayso.log.model import Part
 
 NAME = "gemini-cli"
 COMPANIONS = ("logs.json",)  # the prompts alone, for the up arrow
 
 _ANSWERS = ("gemini", "qwen")  # Qwen Code's first releases wrote this format
+_NOTICES = ("info", "warning", "error")
 _SUMMARY = r"(?:<(?:scratchpad|analysis)>.*?|```\w*\s*)?<state_snapshot>"
 _CONTEXT = context_pattern(
     tags=r"session_context|hook_context|system-reminder|task-notification",
@@ -139,17 +140,20 @@ class _Log:
     def _close_message(self) -> None:
         placed, self._open = self._open, None
         if placed:
-            self._report.attempt(placed, self._write, placed.value)
+            self._report.attempt(placed, self._write, placed)
 
-    def _write(self, message: dict[str, Any]) -> None:
+    def _write(self, placed: PlacedValue) -> None:
+        message, kind = placed.value, _kind(placed.value)
         conversation, time = self._conversation, message.get("timestamp")
         message_id = str(message.get("id", f"m{conversation.length}"))
         self._written.add(message_id)
-        if message.get("type") not in ("user", *_ANSWERS):
-            conversation.add_record(message.get("type"), message, time=time)
+        if kind not in ("user", *_ANSWERS):
+            conversation.add_record(kind, message, time=time)
+            if kind not in _NOTICES:
+                self._report.warn(UNKNOWN_MESSAGE, placed.line, placed.item)
             return
         turns = _turns(message)
-        if message["type"] in _ANSWERS:
+        if kind in _ANSWERS:
             self._answered = [turn.parts[0]["id"] for turn in turns if turn.role == "tool"]
         else:  # the results are written again, as the message that took them to the model
             turns = [t for t in turns if t.role != "tool" or t.parts[0]["id"] not in self._answered]
@@ -163,14 +167,18 @@ class _Log:
         conversation.add_turns(turns, id=message_id, time=time)
 
 
+def _kind(message: dict[str, Any]) -> str:
+    return str(message.get("type") or "record").strip().lower()
+
+
 def _turns(message: dict[str, Any]) -> list[Turn]:
     content = message.get("content")
     parts = content if isinstance(content, list) else [content]
-    if message.get("type") == "user":
+    if _kind(message) == "user":
         shown = text_of(read_content(message.get("displayContent")))
         turns = read_item({"role": "user", "parts": parts})
         return [piece for turn in turns for piece in split_prompt(turn, shown)]
-    if message.get("type") not in _ANSWERS:
+    if _kind(message) not in _ANSWERS:
         return []
     turns = read_item({"role": "model", "parts": parts, "model": message.get("model")})
     if not turns or turns[0].role != "assistant":
