@@ -14,7 +14,7 @@ from sayso.inbox import Filters, Inbox, create_app
 from sayso.web.serving import serve_in_thread
 from tests.support.chat import exchange, run_script, sql
 from tests.support.ports import wait_until
-from tests.support.receiver import Reply
+from tests.support.receiver import Reply, partial_success
 
 SAYSO = [sys.executable, "-m", "sayso"]
 PRIVATELY = ("--share", "none")
@@ -31,10 +31,19 @@ def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+def read_through(process, text):
+    shown = ""
+    while text not in shown:
+        line = process.stderr.readline()
+        assert line, shown
+        shown += line
+    return shown
+
+
 def test_rate_edit_remark_and_withdraw(cli, session, receiver):
     first, last = exchange(session), exchange(session)
     said = cli("rate", "s1", "DOWN", "--note", "wrong city", "--share", "turn").stdout
-    assert f"Sent to {receiver.url}: 3 records accepted" in said
+    assert f"Sent to {receiver.url}." in said
     assert (session.feedback.get(last.id).note, receiver.seqs()) == ("wrong city", [2, 3, 4])
     assert "wrong city" in cli("show", "s1").stdout
     [edited] = lines(cli("rate", "s1", "up", "--json"))
@@ -88,7 +97,7 @@ def test_an_offline_revocation_shows_as_pending(cli, sayso, session, receiver):
     assert receiver.records[-1].type == "feedback/revoke"
     session.sharing.revoke()
     cli("delete", "s1")
-    assert ": 1 record accepted" in cli("flush").stdout
+    assert ": 1 piece of feedback" in cli("flush").stdout
 
 
 @pytest.mark.parametrize(("answer", "seqs"), [("n", []), ("y", [0, 1, 3])])
@@ -100,8 +109,9 @@ def test_on_a_terminal_it_asks_first_and_shares_only_what_it_showed(
     with subprocess.Popen(
         [*SAYSO, "rate", "s1", "down"], stdin=terminal, stderr=subprocess.PIPE, text=True
     ) as process:
-        assert f"127.0.0.1:{receiver.port}" in process.stderr.readline()
-        assert "2 email" in process.stderr.readline()
+        shown = read_through(process, "2 email")
+        assert f"127.0.0.1:{receiver.port}" in shown
+        assert "answer about [REDACTED:email]" in shown
         session.add_message("user", "typed meanwhile")
         os.write(keyboard, f"{answer}\n".encode())
     assert (process.returncode == 0, receiver.seqs()) == (bool(seqs), seqs)
@@ -110,11 +120,69 @@ def test_on_a_terminal_it_asks_first_and_shares_only_what_it_showed(
     assert receiver.records[-1].data == {"text": "slow"}
 
 
+def test_it_asks_again_when_the_policy_changes_under_the_question(session, receiver):
+    exchange(session)
+    keyboard, terminal = pty.openpty()
+    with subprocess.Popen(
+        [*SAYSO, "rate", "s1", "down"], stdin=terminal, stderr=subprocess.PIPE, text=True
+    ) as process:
+        read_through(process, "2 records")
+        session.update(max_share="turn", destination="https://tenant.example/v1/logs")
+        os.write(keyboard, b"y\n")
+        read_through(process, "this exchange will be sent to tenant.example")
+        os.write(keyboard, b"n\n")
+    assert (session.feedback.list(), receiver.requests) == ([], [])
+
+
+def test_a_sessions_policy_is_shown_changed_inherited_and_obeyed(cli, sayso, session, receiver):
+    exchange(session)
+    assert "Max share:   turn" in cli("policy", "s1", "--max-share", "TURN").stdout
+    assert "share-not-allowed" in cli("rate", "s1", "up", "--share", "session", status=1).stderr
+    assert "OTLP logs URL" in cli("fork", "s1", "s2", "--destination", "tenant", status=1).stderr
+    [fork] = lines(cli("fork", "s1", "s2", "--destination", receiver.url + "?t=2", "--json"))
+    assert (fork["maxShare"], fork["destination"]) == ("turn", receiver.url + "?t=2")
+    [policy] = lines(cli("policy", "s2", "--destination", "", "--json"))
+    assert policy == {"sessionId": "s2", "maxShare": "turn"}
+
+
+def test_the_preview_marks_hidden_messages_and_says_what_stays_home(cli, session):
+    secret = session.add_message("user", "my secret")
+    first = exchange(session)
+    session.add_message("assistant", "", replaces=(first.seq, first.seq))
+    session.add_message("assistant", "a better answer")
+    cli("delete-message", "s1", secret.id)
+    shown = cli("preview", "s1").stdout
+    for fact in ("seq 2, earlier answer", "1 record: edited away or deleted", "hidden messages"):
+        assert fact in shown
+    assert "my secret" not in shown
+
+
+def test_a_rejected_rating_is_sent_again_and_revoked_after_a_delete(cli, sayso, session, receiver):
+    exchange(session)
+    receiver.answer = lambda request: partial_success(len(request.records))
+    assert "Not sent to" in cli("rate", "s1", "down").stdout
+    assert "failed" in cli("receipts", "s1").stdout
+    receiver.answer = lambda request: None
+    exchange(session, "afterwards")
+    assert "needs sending" in cli("resend", "s1", "--rater", "bob", status=1).stderr
+    assert "Sent to" in cli("resend", "s1").stdout
+    assert receiver.seqs() == [0, 1, 2]
+    sayso.sessions.delete("s1")
+    assert "Erasure requested" in cli("revoke", "s1").stdout
+    assert receiver.records[-1].type == "feedback/revoke"
+    states = [(each["kind"], each["state"]) for each in lines(cli("receipts", "s1", "--json"))]
+    assert states == [("rating", "sent"), ("revocation", "sent")]
+
+
 def test_users_text_cannot_steer_the_terminal(cli, sayso):
     hostile = "\x1b[2J\x9b[bold]\u202e"
     session = sayso.sessions.create(hostile, cwd=hostile)
     session.feedback.put(exchange(session, hostile).id, "negative", note=hostile, rater=hostile)
-    for command in (["sessions"], ["status"], ["show", hostile], ["preview", hostile]):
+    for command in (
+        ["sessions"],
+        ["status"],
+        *([name, hostile] for name in ("show", "preview", "receipts")),
+    ):
         printed = cli(*command).stdout + cli(*command, "--json").stdout
         assert "[bold]" in printed
         assert not set(printed) & set("\x1b\x9b\u202e")

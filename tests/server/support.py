@@ -50,6 +50,11 @@ def accessibility_faults(page):
     return [(fault["id"], [n["html"] for n in fault["nodes"]]) for fault in found["violations"]]
 
 
+def become_visible(page):
+    """A headless page is never hidden, so the browser's event is sent by hand."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
 class Widget:
     """One <sayso-feedback>, found by the roles and names that a screen reader would use."""
 

@@ -14,6 +14,7 @@ BODIES = {
     "events.append": {"type": "app/x", "data": 1},
     "messageFeedback.put": {"rating": "positive", "ifVersion": None},
     "remarks.record": {"text": "Slow."},
+    "sessions.update": {"maxShare": "session"},
 }
 FOR_BROWSERS = {
     "messageFeedback.list",
@@ -22,6 +23,8 @@ FOR_BROWSERS = {
     "remarks.record",
     "sharing.preview",
     "sharing.status",
+    "sharing.receipts",
+    "sharing.resend",
     "sharing.revoke",
 }
 
@@ -29,12 +32,13 @@ FOR_BROWSERS = {
 def call_every_route(api, headers):
     """Status by operation id. The routes come from the document, so a new one cannot be missed."""
     operations = [
-        (operation["operationId"], method, path.format(sessionId="s1", messageId="a1"))
+        (operation["operationId"], method, path.format(sessionId="s1", messageId="a1", seq=8))
         for path, methods in api.app.openapi()["paths"].items()
         for method, operation in methods.items()
         if path != "/healthz"
     ]
-    operations.sort(key=lambda operation: (operation[0] == "sessions.delete", operation[0]))
+    last = ("events.append", "messages.delete", "sessions.delete")
+    operations.sort(key=lambda operation: (operation[0] in last, operation[0]))
     client = TestClient(api.app, headers=headers)
     return {
         name: client.request(method, path, json=BODIES.get(name)).status_code
@@ -54,14 +58,14 @@ def test_the_backends_token_opens_every_route(api, session):
         ({"can_revoke": False}, {"sharing.revoke"}),
         ({"rater": "ada"}, {"sharing.revoke"}),
         ({"rater": "ada", "can_revoke": True}, set()),
-        ({"max_share": "none"}, {"remarks.record", "sharing.preview"}),
+        ({"max_share": "none"}, {"remarks.record", "sharing.preview", "sharing.resend"}),
     ],
     ids=lambda value: str(sorted(value) if isinstance(value, set) else value),
 )
 def test_a_browser_token_opens_its_own_routes_and_no_others(api, session, claims, refused):
     statuses = call_every_route(api, as_browser(session, **claims))
     assert {name for name, status in statuses.items() if status < 300} == FOR_BROWSERS - refused
-    assert set(statuses.values()) <= {200, 201, 403}
+    assert {statuses[name] for name in statuses.keys() - FOR_BROWSERS} == {403}
 
 
 @pytest.mark.parametrize(
@@ -184,7 +188,7 @@ class TestMaxShare:
             api.delete("s1/feedback/a1", params=seen)
         assert sayso.flush()
         assert receiver.seqs()[-1] == 10
-        assert (b"said later" in receiver.raw) == later_goes
+        assert (b"said later" in receiver.raw) == (later_goes and change == "edit")
 
     def test_it_never_widens_a_private_rating(self, api, session):
         version = session.feedback.put("a1", "positive", share="none").version
@@ -200,7 +204,7 @@ class TestMaxShare:
         assert api.put("s1/feedback/a1", json={"rating": "positive"}).json()["share"] == "none"
         problem(api.post("s1/remarks", json={"text": "x", "share": "none"}), 403, "forbidden")
         assert sayso.flush()
-        api.delete("s1/feedback/a2", params={"ifVersion": shared.version, "share": "feedback"})
+        api.delete("s1/feedback/a2", params={"ifVersion": shared.version})
         assert sayso.flush()
         assert receiver.seqs() == [8, 9]
 
@@ -214,7 +218,7 @@ class TestOtherRaters:
         gone = session.feedback.put("a2", "negative", rater=other)
         session.feedback.delete("a2", rater=other, if_version=gone.version)
         session.feedback.record("my remark", rater=me)
-        assert "their note" in api.get("s1/preview").text
+        assert "their note" in api.get("s1/preview", params={"rater": other}).text
         api.headers.update(as_browser(session, rater=me, full_preview=full_preview))
 
         conflict = api.put("s1/feedback/a1", json={"rating": "positive", "ifVersion": "stale"})
@@ -223,6 +227,9 @@ class TestOtherRaters:
         assert api.get("s1/feedback").json() == {"items": []}
         status = api.get("s1/sharing").json()
         assert (status["ratings"], [grant["seq"] for grant in status["waiting"]]) == ([], [12])
+        for receipts in (status["receipts"], api.get("s1/receipts").json()["items"]):
+            assert [receipt["seq"] for receipt in receipts] == [12]
+        problem(api.post("s1/receipts/9/resend"), 404, "target-not-found")
         preview = api.get("s1/preview").json()
         shown = [r["data"]["text"] for r in preview["records"] if r["seq"] > 7]
         assert shown == (["my remark"] if full_preview else [])
@@ -239,7 +246,7 @@ class TestOtherRaters:
     def test_a_fork_does_not_show_their_inherited_feedback(self, api, session):
         session.feedback.record("their remark", rater="bob")
         headers = as_browser(session.fork("s2"), rater="ada", full_preview=True)
-        assert "their remark" in api.get("s2/preview").text
+        assert "their remark" in api.get("s2/preview?rater=bob").text
         assert "their remark" not in api.get("s2/preview", headers=headers).text
 
     def test_a_token_acts_only_as_its_own_rater(self, api, session):
@@ -251,6 +258,8 @@ class TestOtherRaters:
             api.delete("s1/feedback/a1", params=bob),
             api.post("s1/remarks", json={"text": "x"} | bob),
             api.get("s1/preview", params=bob),
+            api.get("s1/receipts", params=bob),
+            api.post("s1/receipts/8/resend", json=bob),
         ):
             problem(response, 403, "forbidden")
         assert api.put("s1/feedback/a1", json={"rating": "positive"}).json()["rater"] == "ada"
@@ -258,7 +267,7 @@ class TestOtherRaters:
 
 
 class TestPreview:
-    def test_it_shows_user_and_assistant_text_and_counts_the_rest(self, api, session):
+    def test_it_shows_user_and_assistant_text_and_names_the_rest(self, api, session):
         session.add_message("user", "A summary of the private result", replaces=(0, 5))
         preview = api.get("s1/preview", headers=as_browser(session)).json()
         assert [record["data"]["parts"][0]["content"] for record in preview["records"]] == [
@@ -269,7 +278,38 @@ class TestPreview:
         ]
         assert (preview["recordCount"], preview["hidden"]) == (9, 5)
         assert [record["hiddenParts"] for record in preview["records"]] == [0, 1, 0, 0]
+        assert [(each["seq"], each["kind"]) for each in preview["unshown"]] == [
+            *((0, "instructions"), (2, "tool"), (3, "tool"), (4, "other"), (8, "summary"))
+        ]
+        assert preview["records"][1]["unshown"] == ["reasoning", "other"]
+        assert [record.get("hidden") for record in preview["records"]] == [
+            *("summarised", "summarised", None, None)
+        ]
         assert "private" not in json.dumps(preview)
+
+    def test_it_shows_a_reworded_question_a_returned_turn_and_names_attachments(self, api, sayso):
+        session = sayso.sessions.create("s2")
+        chat = [{"role": ("user", "assistant")[n % 2], "content": f"said {n}"} for n in range(8)]
+        for window in (chat[:4], chat[2:6], chat):
+            session.sync(window)
+        last = session.messages()[-2].seq
+        session.add_message("user", "reworded", replaces=(last, last))
+        link = {"type": "uri", "uri": "https://example.org/a.pdf?private=1"}
+        session.add_message(
+            "user", [{"type": "blob", "mime_type": "image/png", "content": "AA=="}, link]
+        )
+        preview = api.get("s2/preview", headers=as_browser(session)).json()
+        texts = [part["content"] for r in preview["records"] for part in r["data"]["parts"]]
+        going = [
+            p.get("content") for r in session.sharing.preview().records for p in r.data["parts"]
+        ]
+        assert texts == list(filter(None, going))
+        assert (texts.count("said 0"), texts[-1]) == (2, "reworded")
+        assert {each["kind"] for each in preview["unshown"]} == {"marker"}
+        assert preview["records"][-1]["attachments"] == [
+            {"name": "image/png", "emptied": True},
+            {"name": "https://example.org/a.pdf", "emptied": False},
+        ]
 
     def test_full_preview_lifts_that(self, api, session):
         token = api.post("s1/tokens", json={"fullPreview": True}).json()["token"]

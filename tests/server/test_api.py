@@ -33,7 +33,7 @@ def test_an_app_in_another_language_records_rates_and_revokes(new_database, rece
         assert receiver.seqs() == [0, 1, 2]
         assert api.get("s/sharing").json()["ratings"][0]["state"] == "sent"
 
-        withdrawal = {"ifVersion": item["version"], "share": "feedback"}
+        withdrawal = {"ifVersion": item["version"]}
         assert api.delete(f"s/feedback/{reply['id']}", params=withdrawal).json() == {"absent": True}
         assert api.post("s/revoke").json()["destinations"] == [receiver.url]
         assert api.delete("s").status_code == 204
@@ -99,7 +99,7 @@ def test_a_fork_has_the_history_and_no_ratings(api, session):
 def test_a_replacement_hides_its_range_and_clearing_keeps_the_past_home(api, session):
     api.post("s1/messages", json={"role": "system", "content": "", "replaces": [0, 5]})
     assert [message["seq"] for message in api.get("s1/messages").json()["items"]] == [6, 7]
-    assert api.get("s1/preview").json()["recordCount"] == 9
+    assert api.get("s1/preview").json()["keptHome"] == {"taken-back": 5}
     assert api.post("s1/clear").status_code == 204
     assert api.get("s1/preview").json()["recordCount"] == 0
 
@@ -136,7 +136,7 @@ def test_refusals_keep_the_librarys_code_and_data(api, session):
     too_large = problem(rate(note="汉" * 2731), 413, "note-too-large")
     assert (too_large["maxBytes"], too_large["actualBytes"]) == (8192, 8193)
     problem(api.get("s1/nothing"), 404, "not-found")
-    problem(api.patch("s1"), 405, "method-not-allowed")
+    problem(api.put("s1"), 405, "method-not-allowed")
 
 
 @pytest.mark.parametrize(

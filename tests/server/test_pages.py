@@ -139,7 +139,15 @@ def test_long_lists_and_transcripts_are_paged(new_database):
         assert seqs == [[str(seq) for seq in range(100)], ["100"]]
 
 
-def test_replaced_messages_are_shown_as_such_because_a_share_includes_them(pages, session):
+def test_hidden_messages_and_summaries_are_marked_as_the_library_sees_them(pages, session):
     session.add_message("assistant", "", replaces=(6, 7))
+    session.add_message("user", "Reworded", replaces=(1, 1))
+    session.add_message("user", "A summary", replaces=(2, 3))
+    session.update(destination="https://tenant.example/v1/logs")
     html = pages.get("/session?id=s1").text
-    assert (html.count(">replaced<"), "Lima." in html) == (2, True)
+    assert re.findall(r'class="badge">(.*?)<', html) == [
+        *("edited away or deleted", "since summarised", "since summarised"),
+        *("edited away or deleted", "edited away or deleted", "summary"),
+    ]
+    assert "Lima." in html
+    assert "https://tenant.example/v1/logs" in html

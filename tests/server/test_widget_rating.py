@@ -101,7 +101,7 @@ def test_what_is_said_after_the_preview_stays_home(embed, sayso, session, receiv
     widget.down.click()
     widget.show_preview()
     expect(widget.preview.locator("mark")).to_have_text("[REDACTED:email]")
-    expect(widget.preview).to_contain_text("not shown here: 5 other items")
+    expect(widget.preview).to_contain_text("The app's instructions")
     assert "of the app" not in widget.preview.inner_text()
     session.add_message("user", "said later")
     widget.choose("This exchange")
@@ -201,6 +201,8 @@ def test_two_tabs_in_conflict_show_the_winner_and_lose_no_draft(embed, page, ses
     second.note.fill("From the second tab.")
     first.up.click()
     first.note.fill("From the first tab.")
+    for widget in (first, second):
+        widget.choose("Keep it private")  # while something waited, the tabs would keep up
     first.submit()
 
     second.button("Submit").click()
@@ -313,7 +315,7 @@ def test_revoking_is_offered_for_as_long_as_the_team_has_something(
         version = session.feedback.put("a1", "positive").version
     assert sayso.flush()
     if then == "withdrawn":
-        session.feedback.delete("a1", share="feedback", if_version=version)
+        session.feedback.delete("a1", if_version=version)
     elif then == "made private":
         session.feedback.put("a1", "positive", share="none", if_version=version)
     assert sayso.flush()

@@ -1,19 +1,17 @@
 """Commands that give or withdraw feedback, and so may share."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from sayso.cli import reports
-from sayso.cli.options import HostDatabase, SessionId, open_host
-from sayso.cli.terminal import AsJson, fail, one_line, print_json, say
+from sayso.cli.agreement import with_agreement
+from sayso.cli.options import HostDatabase, Rater, SessionId, ShareLevel, open_host, share_of
+from sayso.cli.terminal import AsJson, fail, one_line, say
 
 if TYPE_CHECKING:
-    from sayso import Sayso, Session
+    from sayso import FeedbackItem, Receipt, Session
 
 commands = typer.Typer()
 
@@ -23,22 +21,6 @@ class Thumb(StrEnum):
     down = "down"
 
 
-class Level(StrEnum):
-    none = "none"
-    feedback = "feedback"
-    turn = "turn"
-    session = "session"
-
-
-ShareLevel = Annotated[
-    Level | None,
-    typer.Option(
-        "--share",
-        case_sensitive=False,
-        help="How much to share. Default: SAYSO_SHARE, but an edited rating keeps its level.",
-    ),
-]
-Rater = Annotated[str | None, typer.Option(help="Who is speaking, where several people rate.")]
 _Message = Annotated[
     str | None, typer.Option("--message", metavar="ID", help="Default: the last answer.")
 ]
@@ -67,24 +49,31 @@ def rate(
         session = sayso.sessions.get(session_id)
         message_id = message_id or last_answer(session)
         current = session.feedback.get(message_id, rater=rater)
-        agreed = _agree(session, yes, share=share, message_id=message_id, rater=rater)
-        with _reporting(sayso, session, as_json) as result:
-            item = session.feedback.put(
+        item = with_agreement(
+            session,
+            lambda held, agreed: held.feedback.put(
                 message_id,
                 "positive" if thumb is Thumb.up else "negative",
                 note=note,
                 category=cast(Any, category and category.lower()),
                 correction=correction,
+                rater=rater,
                 if_version=current.version if current else None,
                 **agreed,
-            )
-            result |= to_document(item)
-            if not as_json:
-                verb = "Already rated" if item == current else "Rated"
-                privately = ", privately" if item.share == "none" else ""
-                say(f"{verb} {one_line(message_id)} {item.rating}{privately}.")
-                if item == current and not privately:
-                    say("An unchanged rating shares nothing new. An edit or a remark does.")
+            ),
+            yes=yes,
+            share=share_of(share),
+            message_id=message_id,
+            rater=rater,
+        )
+        if not as_json:
+            verb = "Already rated" if item == current else "Rated"
+            privately = ", privately" if item.share == "none" else ""
+            say(f"{verb} {one_line(message_id)} {item.rating}{privately}.")
+            if item == current and not privately:
+                say("An unchanged rating shares nothing new. An edit or a remark does.")
+        seq = _latest_act(session, item, current)
+        reports.report(sayso, session, seq, to_document(item) if as_json else None)
 
 
 @commands.command()
@@ -102,13 +91,13 @@ def unrate(
         session = sayso.sessions.get(session_id)
         message_id = message_id or last_answer(session)
         current = session.feedback.get(message_id, rater=rater)
-        with _reporting(sayso, session, as_json) as result:
-            version = current.version if current else None
-            session.feedback.delete(message_id, rater=rater, share="feedback", if_version=version)
-            result |= {"messageId": message_id, "absent": True}
-            if not as_json:
-                done = "Withdrew the rating of" if current else "There is no rating of"
-                say(f"{done} {one_line(message_id)}.")
+        version = current.version if current else None
+        session.feedback.delete(message_id, rater=rater, if_version=version)
+        if not as_json:
+            done = "Withdrew the rating of" if current else "There is no rating of"
+            say(f"{done} {one_line(message_id)}.")
+        result = {"messageId": message_id, "absent": True} if as_json else None
+        reports.report(sayso, session, _latest_act(session, current), result)
 
 
 @commands.command()
@@ -127,12 +116,58 @@ def feedback(
 
     with open_host(database) as sayso:
         session = sayso.sessions.get(session_id)
-        agreed = _agree(session, yes, share=share, message_id=None, rater=rater)
-        with _reporting(sayso, session, as_json) as result:
-            lowered = cast(Any, category and category.lower())
-            result |= to_document(session.feedback.record(text, category=lowered, **agreed))
-            if not as_json:
-                say(f"Saved your remark on {one_line(session.id)}.")
+        lowered = cast(Any, category and category.lower())
+        event = with_agreement(
+            session,
+            lambda held, agreed: held.feedback.record(
+                text, category=lowered, rater=rater, **agreed
+            ),
+            yes=yes,
+            share=share_of(share),
+            rater=rater,
+        )
+        if not as_json:
+            say(f"Saved your remark on {one_line(session.id)}.")
+        reports.report(sayso, session, event.seq, to_document(event) if as_json else None)
+
+
+@commands.command()
+def resend(
+    session_id: SessionId,
+    seq: Annotated[
+        int | None,
+        typer.Argument(min=0, help="From `sayso receipts`. Default: your latest that needs it."),
+    ] = None,
+    rater: Rater = None,
+    yes: _Yes = False,
+    database: HostDatabase = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send your failed, partial or saved feedback again. It shares no more than it did then."""
+    from sayso.session import asking
+
+    with open_host(database) as sayso:
+        session = sayso.sessions.get(session_id)
+        receipt = _to_resend(session, seq, rater)
+
+        def send(held: "Session", agreed: dict[str, Any]) -> None:
+            if share := agreed.get("share"):
+                held = asking.held_to_level(held, receipt, share)
+            held.sharing.resend(receipt.seq, rater=receipt.rater, through_seq=agreed["through_seq"])
+
+        if asking.is_retraction(receipt) or not asking.is_undelivered(receipt):
+            send(session, {"through_seq": None})
+        else:
+            with_agreement(
+                session,
+                send,
+                yes=yes,
+                share=session.sharing.policy().rating_level(None, receipt.share),
+                message_id=receipt.message_id,
+                rater=rater,
+                through_seq=asking.last_shared(session, receipt.seq),
+            )
+        reports.report(sayso, session, receipt.seq, {"seq": receipt.seq} if as_json else None)
 
 
 def last_answer(session: "Session") -> str:
@@ -142,34 +177,25 @@ def last_answer(session: "Session") -> str:
     return next((m for m in reversed(answers) if m.text), answers[-1]).id
 
 
-def _agree(
-    session: "Session", yes: bool, *, share: Level | None, message_id: str | None, rater: str | None
-) -> dict[str, Any]:
-    """On a terminal, say what will leave and ask. Returns the arguments that bound the share."""
-    agreed: dict[str, Any] = {"share": share and share.value, "rater": rater}
-    if yes or not sys.stdin.isatty():
-        return agreed
-    preview = session.sharing.preview(message_id=message_id, **agreed)
-    if preview.destination is not None and preview.share != "none":
-        say(session.sharing.describe(preview.share), "bold", stderr=True)
-        if preview.records:
-            say(f"{reports.summary(preview)} `sayso preview` shows them.", stderr=True)
-        if not typer.confirm("Send it?", err=True):
-            say("Nothing was saved or sent.", stderr=True)
-            raise typer.Exit(1)
-    return agreed | {"share": preview.share, "through_seq": preview.through_seq}
+def _latest_act(session: "Session", *versions: "FeedbackItem | None") -> int | None:
+    """The seq of a rating's latest receipt. One that was private all along has none."""
+    for item in versions:
+        if item and item.share != "none":
+            receipts = session.sharing.receipts(rater=item.rater)
+            return max((r.seq for r in receipts if r.message_id == item.message_id), default=None)
+    return None
 
 
-@contextmanager
-def _reporting(sayso: "Sayso", session: "Session", as_json: bool) -> Iterator[dict[str, Any]]:
-    """Deliver what the block agrees to, and say how that went."""
-    before = session.sharing.status()
-    result: dict[str, Any] = {"sessionId": session.id}
-    yield result
-    after = session.sharing.status()
-    if after.waiting != before.waiting:
-        after = reports.deliver(sayso, session, before)
-    if as_json:
-        print_json(result | reports.outcome_json(before, after))
-    else:
-        reports.print_outcome(before, after)
+def _to_resend(session: "Session", seq: int | None, rater: str | None) -> "Receipt":
+    from sayso.session.asking import is_undelivered
+
+    receipts = session.sharing.receipts(rater=rater)
+    if seq is None:
+        latest = {receipt.message_id: receipt.seq for receipt in receipts}
+        current = (r for r in receipts if r.message_id is None or r.seq == latest[r.message_id])
+        found = [r for r in current if is_undelivered(r) and r.share != "none"]
+        if not found:
+            fail("None of this rater's feedback needs sending again. See `sayso receipts`.")
+    elif not (found := [receipt for receipt in receipts if receipt.seq == seq]):
+        fail("The session has no feedback of this rater at that seq. See `sayso receipts`.")
+    return found[-1]

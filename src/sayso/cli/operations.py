@@ -17,16 +17,17 @@ commands = typer.Typer()
 def courier(database: HostDatabase = None) -> None:
     """Deliver what any process agrees to share, until stopped. Several may run at once."""
     from sayso.app import Sayso
+    from sayso.session.setup import setup_of, start_courier
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Sayso(database) as sayso:
-        host = sayso._host
-        if host.policy.mode == "DISABLED":
+        setup = setup_of(sayso.sessions)
+        if setup.mode == "DISABLED":
             fail("Sharing is disabled, by SAYSO_MODE or DO_NOT_TRACK.")
-        if host.courier is None:
+        if setup.destination is None:
             fail("There is nowhere to deliver to. Set SAYSO_ENDPOINT.")
-        host.courier.wake()
-        say(f"Delivering to {host.policy.destination}. Press Ctrl+C to stop.", stderr=True)
+        start_courier(sayso.sessions)
+        say(f"Delivering to {setup.destination}. Press Ctrl+C to stop.", stderr=True)
         while True:
             time.sleep(3600)
 

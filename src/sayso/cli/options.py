@@ -2,13 +2,46 @@
 
 import re
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 if TYPE_CHECKING:
     from sayso.app import Sayso
+    from sayso.settings import Share
 
+
+class Level(StrEnum):
+    none = "none"
+    feedback = "feedback"
+    turn = "turn"
+    session = "session"
+
+
+def share_of(level: Level | None) -> "Share | None":
+    return cast("Share | None", level and level.value)
+
+
+ShareLevel = Annotated[
+    Level | None,
+    typer.Option(
+        "--share",
+        case_sensitive=False,
+        help="How much to share. Default: SAYSO_SHARE, but an edited rating keeps its level.",
+    ),
+]
+MaxShare = Annotated[
+    Level | None,
+    typer.Option(case_sensitive=False, help="The most that feedback on the session may share."),
+]
+Destination = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", help="The only endpoint that its feedback may go to. '' removes it."
+    ),
+]
+Rater = Annotated[str | None, typer.Option(help="Who is speaking, where several people rate.")]
 SessionId = Annotated[str, typer.Argument(metavar="SESSION", help="The session's id.")]
 HostDatabase = Annotated[
     str | None,

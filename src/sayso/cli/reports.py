@@ -1,77 +1,89 @@
-"""Plain words for what will leave, what left, and what waits."""
+"""Plain words for what became of feedback. All of it is read from receipts."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.filesize import decimal
-
-from sayso.cli.terminal import count, one_line, say
+from sayso.cli.terminal import count, one_line, print_json, say
 
 if TYPE_CHECKING:
-    from sayso import Preview, Sayso, Session, SharingStatus
+    from sayso import Receipt, Sayso, Session, SharingStatus
     from sayso.delivery.status import WaitingGrant
 
 DELIVERY_SECONDS = 3.0
+# The first that any receipt has names the outcome of them all.
+_DELIVERIES = {
+    "waiting": "waiting",
+    "failed": "rejected",
+    "partial": "rejected",
+    "sent": "accepted",
+}
 
 
-def summary(preview: "Preview") -> str:
-    kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(preview.redactions.items()))
-    facts = [
-        f"{count(len(preview.records), 'record')}, {decimal(preview.size_bytes)}",
-        f"redacted: {kinds}" if kinds else "nothing redacted",
-        preview.withheld and f"{preview.withheld:,} withheld by a rule",
-        preview.already_sent and f"{preview.already_sent:,} already sent",
-    ]
-    return "; ".join(str(fact) for fact in facts if fact) + "."
+def report(
+    sayso: "Sayso", session: "Session", seq: int | None, result: dict[str, Any] | None
+) -> None:
+    """Deliver the feedback at `seq`, and say how that went: with a `result`, as JSON."""
+
+    def its_receipts() -> list["Receipt"]:
+        return [receipt for receipt in session.sharing.receipts() if receipt.seq == seq]
+
+    if any(receipt.state == "waiting" for receipt in its_receipts()):
+        deliver(sayso, session)
+    receipts, status = its_receipts(), session.sharing.status()
+    if result is not None:
+        print_json({"sessionId": session.id} | result | outcome_json(receipts, status))
+        return
+    for receipt in receipts:
+        if receipt.state == "sent":
+            say(f"Sent to {receipt.destination}.", "green")
+        print_setback(session.id, receipt, status)
+    if not receipts:
+        say("Nothing was sent.")
+    print_waiting(status.waiting)
 
 
-def deliver(sayso: "Sayso", session: "Session", before: "SharingStatus") -> "SharingStatus":
+def deliver(sayso: "Sayso", session: "Session") -> None:
     """Flush, for as long as this session's delivery makes progress."""
-    while True:
-        sayso.flush(DELIVERY_SECONDS)
-        after = session.sharing.status()
-        is_stuck = all(grant.state != "queued" for grant in after.waiting)
-        if is_stuck or after.sent == before.sent:
-            return after
-        before = after
+    left = math.inf
+    while not sayso.flush(DELIVERY_SECONDS):
+        waiting = session.sharing.status().waiting
+        queued = sum(grant.records for grant in waiting if grant.state == "queued")
+        if not 0 < queued < left:
+            return
+        left = queued
 
 
-def outcome_json(before: "SharingStatus", after: "SharingStatus") -> dict[str, Any]:
+def outcome_json(receipts: Sequence["Receipt"], status: "SharingStatus") -> dict[str, Any]:
     """`delivery` is "waiting", "rejected", "accepted" or "none"."""
-    from sayso.session.documents import status_json
+    from sayso.session.documents import status_json, to_document
 
-    if after.waiting:
-        delivery = "waiting"
-    elif after.rejected > before.rejected:
-        delivery = "rejected"
-    else:
-        delivery = "accepted" if _answered(before, after) else "none"
-    return {"delivery": delivery, "sharing": status_json(after)}
+    states = {receipt.state for receipt in receipts}
+    return {
+        "delivery": next((name for state, name in _DELIVERIES.items() if state in states), "none"),
+        "receipts": list(map(to_document, receipts)),
+        "sharing": status_json(status),
+    }
 
 
-def print_outcome(before: "SharingStatus", after: "SharingStatus") -> None:
-    """Say what became of the session's records between two statuses."""
-    answered, rejected = _answered(before, after), max(0, after.rejected - before.rejected)
-    if accepted := answered - rejected:
-        say(f"Sent to {after.destination}: {count(accepted, 'record')} accepted.", "green")
-    if rejected:
-        say(f"{after.destination} rejected {count(rejected, 'record')}.", "red")
-    if (withheld := after.withheld - before.withheld) > 0:
-        say(f"{count(withheld, 'record')} withheld: an empty stub went instead.", "yellow")
-    print_waiting(after.waiting)
-    if not answered and not after.waiting:
-        if after.mode == "DISABLED":
+def print_setback(session_id: str, receipt: "Receipt", status: "SharingStatus") -> None:
+    """Say why feedback that no longer waits did not arrive whole, and how to send it again."""
+    what = f"the {receipt.kind} at seq {receipt.seq} of {one_line(session_id)}"
+    match receipt.state:
+        case "failed":
+            say(f"Not sent to {receipt.destination}: {what}, since {receipt.reason}.", "red")
+        case "partial":
+            say(f"Partly sent to {receipt.destination}: {what}, since {receipt.reason}.", "yellow")
+        case "cancelled":
+            say(f"Cancelled: {what}, since {receipt.reason}.")
+        case "saved" if status.mode == "DISABLED":
             say("Nothing was sent: sharing is disabled.")
-        elif after.destination is None:
+        case "saved" if status.destination is None:
             say("Nothing was sent: no endpoint is set (SAYSO_ENDPOINT).")
-        else:
-            say("Nothing was sent.")
-
-
-def _answered(before: "SharingStatus", after: "SharingStatus") -> int:
-    """A deleted session's counts vanish with its last retraction, so that is counted apart."""
-    owed, still_owed = (sum(grant.retraction for grant in s.waiting) for s in (before, after))
-    return max(after.sent - before.sent, owed - still_owed, 0)
+        case "saved":
+            say("Nothing was sent: it was saved while this session could share nothing.")
+    if receipt.state in ("failed", "partial"):
+        say("  `sayso resend` sends it again.")
 
 
 def print_waiting(grants: Iterable["WaitingGrant"]) -> None:

@@ -39,13 +39,14 @@ def serve(
     The backend's token is SAYSO_TOKEN. Without one, a token is made and a login link is printed.
     """
     from sayso.server.settings import ServerSettings
+    from sayso.session.setup import setup_of
     from sayso.web import serving
     from sayso.web.login import login_link, new_token
 
     settings = ServerSettings.load(allowed_origins=allow_origin, allowed_hosts=allow_host)
     # Opened here first, so that a bad setting is reported once and not by every worker.
     with open_host(database) as sayso:
-        destination = sayso._host.policy.live_destination
+        destination = setup_of(sayso.sessions).destination
     token = settings.token or new_token()
     listens_everywhere = host in _EVERY_ADDRESS
     names = settings.allowed_hosts + (() if listens_everywhere else (host,))

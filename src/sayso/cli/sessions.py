@@ -4,8 +4,17 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli.options import HostDatabase, OlderThan, SessionId, open_host
+from sayso.cli.options import (
+    Destination,
+    HostDatabase,
+    MaxShare,
+    OlderThan,
+    SessionId,
+    open_host,
+    share_of,
+)
 from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
+from sayso.errors import InvalidInput
 
 commands = typer.Typer()
 
@@ -17,8 +26,8 @@ def sessions(database: HostDatabase = None, as_json: AsJson = False) -> None:
 
     with open_host(database) as sayso:
         if as_json:
-            for session in sayso.sessions.list():
-                print_json(documents.session_json(session))
+            for document in documents.sessions_json(sayso.sessions.list()):
+                print_json(document)
             return
         rows = [
             (session.id, local_time(session.created_at), one_line(session.title or "", 60))
@@ -44,11 +53,10 @@ def show(session_id: SessionId, database: HostDatabase = None, as_json: AsJson =
         own_events = session.events(after_seq=(session.seed_length or 0) - 1)
         remarks = [event.data for event in own_events if event.type == REMARK]
         states = session.sharing.status().ratings
+        header = documents.session_json(session)
     if as_json:
         content = {"messages": [documents.message_json(message) for message in messages]}
-        print_json(
-            documents.session_json(session) | content | {"feedback": ratings, "remarks": remarks}
-        )
+        print_json(header | content | {"feedback": ratings, "remarks": remarks})
         return
     by_message: dict[str, list[dict[str, str]]] = {}
     for rating in ratings:
@@ -76,31 +84,63 @@ def fork(
     session_id: SessionId,
     new_id: Annotated[str | None, typer.Argument(help="The fork's id. Default: random.")] = None,
     through_seq: Annotated[int | None, typer.Option(help="The last event to copy.")] = None,
+    max_share: MaxShare = None,
+    destination: Destination = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
-    """Copy a session into a new one, without its ratings, and print the new id."""
+    """Copy a session into a new one, without its ratings, and print the new id.
+
+    It inherits the limit and the destination, unless you give others.
+    """
     from sayso.session import documents
 
     with open_host(database) as sayso:
         child = sayso.sessions.get(session_id).fork(new_id, through_seq)
+        try:
+            child.update(max_share=share_of(max_share), destination=destination)
+        except InvalidInput:
+            sayso.sessions.delete(child.id)
+            raise
+        document = documents.session_json(child)
     if as_json:
-        print_json(documents.session_json(child))
+        print_json(document)
     else:
         say(child.id)
 
 
 @commands.command()
 def delete(session_id: SessionId, database: HostDatabase = None, as_json: AsJson = False) -> None:
-    """Delete a session from this machine. To take back what has left, revoke it first."""
+    """Delete a session from this machine. What has left can still be revoked."""
+    from sayso.session.asking import standing
+
     with open_host(database) as sayso:
-        had_left = bool(sayso.sessions.get(session_id).sharing.status().sent)
+        had_left = standing(sayso.sessions.get(session_id)).revocable
         sayso.sessions.delete(session_id)
     if as_json:
         print_json({"sessionId": session_id, "deleted": True})
     else:
-        remains = " What was shared and not revoked stays with its receiver." if had_left else ""
+        remains = (
+            " What was shared stays with its receiver until `sayso revoke`." if had_left else ""
+        )
         say(f"Deleted {one_line(session_id)}.{remains}")
+
+
+@commands.command("delete-message")
+def delete_message(
+    session_id: SessionId,
+    message_id: Annotated[str, typer.Argument(metavar="MESSAGE", help="From `sayso show`.")],
+    database: HostDatabase = None,
+    as_json: AsJson = False,
+) -> None:
+    """Hide a message, and keep it out of every later share. It stays in the local log."""
+    with open_host(database) as sayso:
+        sayso.sessions.get(session_id).delete_message(message_id)
+    if as_json:
+        print_json({"sessionId": session_id, "messageId": message_id, "deleted": True})
+    else:
+        say(f"Deleted {one_line(message_id)}. No later share will hold it.")
+        say("What was shared before stays with its receiver until `sayso revoke`.")
 
 
 @commands.command()

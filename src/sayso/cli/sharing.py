@@ -1,13 +1,29 @@
 """Commands that show and control what leaves."""
 
-from typing import Annotated, Any, cast
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sayso import clock
 from sayso.cli import reports
-from sayso.cli.feedback import Rater, ShareLevel
-from sayso.cli.options import HostDatabase, SessionId, open_host
-from sayso.cli.terminal import AsJson, count, one_line, print_json, say
+from sayso.cli.agreement import print_preview
+from sayso.cli.options import (
+    Destination,
+    HostDatabase,
+    MaxShare,
+    Rater,
+    SessionId,
+    ShareLevel,
+    open_host,
+    share_of,
+)
+from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
+from sayso.errors import SessionNotFound
+
+if TYPE_CHECKING:
+    from sayso import Receipt, Sayso, SharingStatus
 
 commands = typer.Typer()
 
@@ -25,14 +41,12 @@ def preview(
     as_json: AsJson = False,
 ) -> None:
     """Show exactly what feedback would share, after redaction. Sends nothing."""
-    from sayso.cli.transcript import as_text, print_indented, print_message
-    from sayso.log.model import ROLES
     from sayso.session.documents import preview_json, to_document
 
     with open_host(database) as sayso:
         session = sayso.sessions.get(session_id)
         shown = session.sharing.preview(
-            share=cast(Any, share and share.value),
+            share=share_of(share),
             message_id=message_id,
             rater=rater,
             through_seq=through_seq,
@@ -42,63 +56,82 @@ def preview(
             for record in shown.records:
                 print_json(to_document(record))
             return
-        if shown.records and (cwd := shown.records[0].cwd):
-            say("working directory", "bold")
-            print_indented(cwd)
-        for record in shown.records:
-            label = f"seq {record.seq}{', already sent' if record.sent else ''}"
-            if record.withheld:
-                print_message(record.type, f"{label}, withheld by a rule", [])
-            elif record.type in ROLES and _is_plain_message(record.data):
-                label += f"  {record.data.get('model') or ''}"
-                print_message(ROLES[record.type], label, record.data["parts"])
-            else:
-                print_message(record.type, label, [])
-                print_indented(as_text(record.data), "dim")
-        say(f"\n{session.sharing.describe(shown.share)}", "bold")
-        say(f"{reports.summary(shown)} Nothing was sent by this command.")
-
-
-def _is_plain_message(data: Any) -> bool:
-    """Whether a transcript shows all of it. Anything else is shown as JSON, to hide nothing."""
-    shown_keys = {
-        "text": {"type", "content"},
-        "reasoning": {"type", "content"},
-        "tool_call": {"type", "id", "name", "arguments"},
-        "tool_call_response": {"type", "id", "response"},
-    }
-    try:
-        return set(data) <= {"id", "role", "parts", "model"} and all(
-            set(part) <= shown_keys[part["type"]] for part in data["parts"]
-        )
-    except (KeyError, TypeError):
-        return False
+        print_preview(shown)
+        say("Nothing was sent by this command.")
 
 
 @commands.command()
-def revoke(session_id: SessionId, database: HostDatabase = None, as_json: AsJson = False) -> None:
-    """Take back all that a session has shared, and ask its receivers to erase it."""
+def policy(
+    session_id: SessionId,
+    max_share: MaxShare = None,
+    destination: Destination = None,
+    database: HostDatabase = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or change how much a session may share, and where to. Sends nothing.
+
+    Lowering the limit cancels the wider shares that have not left.
+    """
     from sayso.session.documents import to_document
 
     with open_host(database) as sayso:
         session = sayso.sessions.get(session_id)
-        before = session.sharing.status()
-        revocation = session.sharing.revoke()
-        after = reports.deliver(sayso, session, before) if revocation.destinations else before
+        if max_share is not None or destination is not None:
+            session.update(max_share=share_of(max_share), destination=destination)
+        own = session.sharing.policy()
     if as_json:
-        result = {"sessionId": session.id} | to_document(revocation)
-        print_json(result | reports.outcome_json(before, after))
+        print_json({"sessionId": session.id} | to_document(own))
+    else:
+        say(f"Max share:   {own.max_share}")
+        say(f"Destination: {own.destination or 'none of its own, so SAYSO_ENDPOINT applies'}")
+
+
+@commands.command()
+def receipts(session_id: SessionId, database: HostDatabase = None, as_json: AsJson = False) -> None:
+    """Show what became of each piece of feedback, oldest first, also after a delete or a prune."""
+    from sayso.session.documents import to_document
+
+    with open_host(database) as sayso:
+        found = sayso.sessions.receipts(session_id)
+    if as_json:
+        for receipt in found:
+            print_json(to_document(receipt))
+    elif found:
+        headings = ("SEQ", "GIVEN", "KIND", "RATER", "SHARE", "STATE", "DESTINATION", "REASON")
+        print_table(headings, map(_row, found))
+    else:
+        say("No receipts. A private rating has none.", stderr=True)
+
+
+@commands.command()
+def revoke(session_id: SessionId, database: HostDatabase = None, as_json: AsJson = False) -> None:
+    """Take back all that a session has shared, even a deleted one, and ask for its erasure."""
+    from sayso.session.documents import to_document
+
+    with open_host(database) as sayso:
+        started = clock.now()
+        revocation = sayso.sessions.revoke(session_id)
+        if revocation.destinations:
+            sayso.flush(reports.DELIVERY_SECONDS)
+        owed = [
+            receipt
+            for receipt in sayso.sessions.receipts(session_id)
+            if receipt.kind == "revocation" and _is_news(receipt, started)
+            if receipt.state not in ("saved", "cancelled")  # owed to nobody, or superseded by this
+        ]
+        state = _status_of(sayso, session_id)
+    if as_json:
+        result = {"sessionId": session_id} | to_document(revocation)
+        print_json(result | reports.outcome_json(owed, state))
         return
-    say(f"Revoked {one_line(session.id)}. Nothing it holds so far will be sent again.")
-    pending = {grant.destination for grant in after.waiting}
-    for destination in revocation.destinations:
-        if destination in pending:
-            continue
-        if after.rejected > before.rejected:
-            say(f"{destination} rejected the request to erase.", "red")
-        else:
+    say(f"Revoked {one_line(session_id)}. Nothing it holds so far will be sent again.")
+    for destination in dict.fromkeys(receipt.destination for receipt in owed):
+        theirs = [receipt for receipt in owed if receipt.destination == destination]
+        if all(receipt.state == "sent" for receipt in theirs):
             say(f"Erasure requested: {destination} accepted the request.", "green")
-    reports.print_waiting(after.waiting)
+        for reason in {receipt.reason for receipt in theirs if receipt.state == "failed"}:
+            say(f"{destination} rejected the request to erase: {reason}.", "red")
+    reports.print_waiting(state.waiting)
     for fork in revocation.shared_forks:
         say(f"Its fork {one_line(fork)} was shared on its own. Revoke that too.", "yellow")
 
@@ -138,11 +171,40 @@ def flush(
 ) -> None:
     """Send what was agreed to and still waits. Fails if some of it could not leave."""
     with open_host(database) as sayso:
-        before = sayso.status()
+        started, waiting = clock.now(), sayso.status().waiting
         is_done = sayso.flush(timeout)
-        after = sayso.status()
+        found: list[tuple[str, Receipt]] = []
+        for session_id in dict.fromkeys(grant.session_id for grant in waiting):
+            with suppress(SessionNotFound):
+                own = sayso.sessions.receipts(session_id)
+                found += [(session_id, r) for r in own if _is_news(r, started)]
+        state = sayso.status()
     if as_json:
-        print_json({"flushed": is_done} | reports.outcome_json(before, after))
+        print_json({"flushed": is_done} | reports.outcome_json([r for _, r in found], state))
     else:
-        reports.print_outcome(before, after)
+        if sent := sum(receipt.state == "sent" for _, receipt in found):
+            say(f"Sent to {state.destination}: {count(sent, 'piece')} of feedback.", "green")
+        for session_id, receipt in found:
+            reports.print_setback(session_id, receipt, state)
+        reports.print_waiting(state.waiting)
+        if not found and not state.waiting:
+            say("Nothing was waiting to be sent.")
     raise typer.Exit(0 if is_done else 1)
+
+
+def _row(receipt: "Receipt") -> tuple[object, ...]:
+    given = (receipt.seq, local_time(receipt.given_at), receipt.kind, receipt.rater or "-")
+    return (*given, receipt.share, receipt.state, receipt.destination or "-", receipt.reason or "")
+
+
+def _is_news(receipt: "Receipt", since: int) -> bool:
+    return receipt.state == "waiting" or (receipt.settled_at or 0) >= since
+
+
+def _status_of(sayso: "Sayso", session_id: str) -> "SharingStatus":
+    """What waits includes the retractions of deleted sessions that had this id."""
+    status = sayso.status()
+    waiting = tuple(grant for grant in status.waiting if grant.session_id == session_id)
+    with suppress(SessionNotFound):
+        status = sayso.sessions.get(session_id).sharing.status()
+    return replace(status, waiting=waiting)

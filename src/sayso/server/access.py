@@ -8,12 +8,14 @@ from fastapi import Depends, Request, Response
 from fastapi.routing import APIRoute
 
 from sayso.app import Sayso
-from sayso.consent.levels import is_narrower, remark_level
+from sayso.consent.levels import is_narrower, narrowest
+from sayso.delivery.receipts import Receipt
 from sayso.errors import InvalidInput, SessionNotFound
-from sayso.feedback.calls import MAX_CORRECTION_BYTES
 from sayso.log.values import MAX_EVENT_BYTES
 from sayso.server.tokens import Claims, read_token
+from sayso.session.asking import held_to, is_retraction
 from sayso.session.handle import Session
+from sayso.session.setup import Setup
 from sayso.settings import Share
 from sayso.web.guards import Refusal, capped
 
@@ -33,6 +35,7 @@ class Caller:
     """The app's backend, which may do anything, or a browser, bound by `claims`."""
 
     sayso: Sayso
+    setup: Setup
     claims: Claims | None
 
     @property
@@ -41,7 +44,7 @@ class Caller:
 
     @property
     def default_share(self) -> Share:
-        return self._capped(self.sayso._host.policy.share)
+        return narrowest(self.setup.share, self.max_share)
 
     @property
     def can_revoke(self) -> bool:
@@ -56,6 +59,11 @@ class Caller:
             raise SessionNotFound(f"There is no session {session_id!r}.")
         return session
 
+    def open_as_agreed(self, session_id: str, destination: str | None) -> Session:
+        """`destination` is the one that the person was told of, empty if sharing was off."""
+        session = self.open(session_id)
+        return session if destination is None else held_to(session, destination or None)
+
     def rater(self, asked: str | None) -> str | None:
         if self.claims is None:
             return asked
@@ -64,29 +72,36 @@ class Caller:
         return self.claims.rater
 
     def rating_share(self, asked: Share | None, session: Session, message_id: str) -> Share | None:
-        """The level to rate at. One that is left out, and so inherited, is capped too."""
+        """One that is left out is lowered to fit the token. With None, the library chooses."""
         if asked is not None:
             return self._allowed(asked)
         if self.max_share == "session":
             return None
         item = session.feedback.get(message_id, rater=self.rater(None))
-        return self._capped(item.share) if item else self.default_share
+        if not is_narrower(self.max_share, (item or self.setup).share):
+            return None
+        return session.sharing.policy().rating_level(None, self.max_share)
 
-    def withdrawal_share(self, asked: Share | None) -> Share:
-        """The library narrows this to the item's own level. Taking back is always allowed."""
-        return "feedback" if asked in (None, "feedback") else self._allowed(asked)
+    def withdrawal_share(self, asked: Share | None) -> Share | None:
+        """Taking back is always allowed. Only conversation that is asked for with it is limited."""
+        return asked if asked in (None, "feedback") else self._allowed(asked)
 
-    def remark_share(self, asked: Share | None) -> Share:
-        """A remark is never private, so a token that may share nothing cannot leave one."""
-        return self._allowed(remark_level(asked or self.default_share))
+    def remark_share(self, asked: Share | None, session: Session) -> Share | None:
+        """A remark is private only where its session shares nothing, whatever the token's limit."""
+        if self.max_share == "session":
+            return asked
+        asked = asked and self._allowed(asked)
+        return self._allowed(session.sharing.policy().remark_level(asked, self.default_share))
+
+    def may_resend(self, receipt: Receipt, level: Share) -> bool:
+        if receipt.kind == "revocation":
+            return self.can_revoke
+        return is_retraction(receipt) or not is_narrower(self.max_share, level)
 
     def _allowed(self, share: Share) -> Share:
         if is_narrower(self.max_share, share):
             raise forbidden(f"This token may share no more than '{self.max_share}'.")
         return share
-
-    def _capped(self, share: Share) -> Share:
-        return self.max_share if is_narrower(self.max_share, share) else share
 
 
 class BackendRoute(APIRoute):
@@ -103,7 +118,7 @@ class BackendRoute(APIRoute):
                 raise forbidden("A browser token can rate, remark, preview and see status only.")
             if request.method != "GET" and request.scope["query_string"]:
                 self._check_query(request)
-            return await handle(capped(request, self._max_body_bytes(caller.sayso)))
+            return await handle(capped(request, self._max_body_bytes(caller.setup)))
 
         return check_then_handle
 
@@ -117,7 +132,7 @@ class BackendRoute(APIRoute):
     def _admitted_handler(self) -> Handler:
         return super().get_route_handler()
 
-    def _max_body_bytes(self, sayso: Sayso) -> int:
+    def _max_body_bytes(self, setup: Setup) -> int:
         return MAX_BODY_BYTES
 
 
@@ -126,19 +141,18 @@ class BrowserRoute(BackendRoute):
 
     admits_browsers = True
 
-    def _max_body_bytes(self, sayso: Sayso) -> int:
-        texts = sayso._host.max_note_bytes + MAX_CORRECTION_BYTES
+    def _max_body_bytes(self, setup: Setup) -> int:
+        texts = setup.max_note_bytes + setup.max_correction_bytes
         return texts * _LONGEST_ESCAPE + _ROOM_FOR_OTHER_FIELDS
 
 
 def _identify(request: Request) -> Caller:
-    sayso, login = request.app.state.sayso, request.app.state.login
-    if login and login.has_bearer(request):
-        return Caller(sayso, None)
+    state = request.app.state
+    if state.login and state.login.has_bearer(request):
+        return Caller(state.sayso, state.setup, None)
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return Caller(
-        sayso, read_token(sayso._host, token.strip() if scheme.lower() == "bearer" else "")
-    )
+    claims = read_token(state.setup.secret, token.strip() if scheme.lower() == "bearer" else "")
+    return Caller(state.sayso, state.setup, claims)
 
 
 async def _caller(request: Request) -> Caller:

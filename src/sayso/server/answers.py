@@ -5,10 +5,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from sayso.consent.entries import Fate
+from sayso.consent.home import Reason
+from sayso.consent.receipts import Kind, ReceiptState
 from sayso.delivery.status import GrantState, RatingState
 from sayso.feedback.items import Category, Rating
 from sayso.log.model import Role
 from sayso.server.bodies import Span
+from sayso.server.visibility import Unshown
 from sayso.settings import Mode, Share
 
 
@@ -30,6 +34,8 @@ class Session(Answer):
     title: str | None = None
     parent_id: str | None = None
     seed_length: int | None = None
+    max_share: Share
+    destination: str | None = None
 
 
 class Sessions(_Page):
@@ -84,11 +90,35 @@ class Absent(Answer):
     absent: Literal[True]
 
 
+class Attachment(Answer):
+    name: str
+    emptied: bool = Field(description="Only its type and size go.")
+
+
 class PreviewRecord(Event):
     sent: bool
+    hidden: Fate | None = Field(None, description="Why the message is no longer in the chat.")
+    summary: bool
     cwd: str | None = None
     withheld: str | None = None
     hidden_parts: int | None = Field(None, description="Parts that go but are not shown.")
+    attachments: list[Attachment] | None = None
+    unshown: list[Unshown] | None = Field(None, description="What else goes with the message.")
+
+
+class UnshownRecord(Answer):
+    seq: int
+    kind: Unshown
+    sent: bool
+    hidden: Fate | None = None
+
+
+class Choice(Answer):
+    share: Share
+    sentence: str
+    shares_hidden: bool = Field(description="Messages go that are no longer in the chat.")
+    shares_taken_back: bool = Field(description="The rated exchange goes though it was taken back.")
+    left_out: list[Reason]
 
 
 class Preview(_Page):
@@ -100,7 +130,11 @@ class Preview(_Page):
     record_count: int
     already_sent: int
     records: list[PreviewRecord]
-    hidden: int = Field(description="Records of this page that go but are not shown.")
+    sentence: str
+    kept_home: dict[Reason, int] = Field(description="How many records stay home, and why.")
+    choices: list[Choice] | None = Field(None, description="The levels allowed. On the first page.")
+    unshown: list[UnshownRecord] = Field(description="Records that go but are not shown.")
+    hidden: int = Field(description="How many of those this page has.")
     hidden_cwd: bool | None = Field(None, description="The working folder goes but is not shown.")
     size_bytes: int | None = None
     redactions: dict[str, int] | None = None
@@ -125,10 +159,34 @@ class RatingStatus(Answer):
     state: RatingState
 
 
+class Receipt(Answer):
+    seq: int
+    kind: Kind
+    message_id: str | None = None
+    rater: str | None = None
+    share: Share
+    destination: str | None = None
+    sentence: str
+    rules: list[str]
+    given_at: int
+    state: ReceiptState
+    reason: str | None = None
+    settled_at: int | None = None
+
+
+class Receipts(Answer):
+    items: list[Receipt]
+
+
+class OwnReceipt(Receipt):
+    can_resend: bool
+
+
 class Access(Answer):
-    """What the caller's token allows."""
+    """What the caller's token and the session both allow."""
 
     rater: str | None = None
+    destination: str | None = Field(None, description="Where new feedback goes, if anywhere.")
     max_share: Share
     default_share: Share
     can_revoke: bool
@@ -147,6 +205,7 @@ class Sharing(Answer):
     ratings: list[RatingStatus]
     revocable: bool = Field(description="Something unrevoked may have left, or waits to leave.")
     revoked_seq: int | None = Field(None, description="Nothing before this seq is sent again.")
+    receipts: list[OwnReceipt] | None = Field(None, description="With a browser token: its own.")
     access: Access
 
 

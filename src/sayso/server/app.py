@@ -16,7 +16,7 @@ from sayso.server.paths import KeepIdsEncoded
 from sayso.server.routes import feedback, sessions, sharing
 from sayso.server.script import serve_widget
 from sayso.server.settings import ServerSettings
-from sayso.storage.versions import read_meta
+from sayso.session.setup import check_database, setup_of
 from sayso.version import VERSION
 from sayso.web.guards import HostAndOriginCheck, SecurityHeaders
 from sayso.web.login import Login
@@ -47,6 +47,7 @@ def create_app(
         login = Login(settings.token, name="host", look=LOOK, variable="SAYSO_TOKEN")
     app = new_app(title="Sayso", version=VERSION, redirect_slashes=False)
     app.state.sayso = sayso._sync if isinstance(sayso, AsyncSayso) else sayso
+    app.state.setup = setup_of(app.state.sayso.sessions)
     app.state.login = login
     for routes in (feedback, sharing, sessions):
         app.include_router(routes.router)
@@ -68,8 +69,7 @@ def create_app(
 
 def check_health(request: Request) -> Response:
     """Succeeds when the database answers."""
-    with request.app.state.sayso._host.gate.read() as connection:
-        read_meta(connection)
+    check_database(request.app.state.sayso.sessions)
     return JSONResponse({"status": "ok"})
 
 
@@ -81,7 +81,7 @@ def _guard(app: FastAPI, hosts: tuple[str, ...], origins: tuple[str, ...]) -> No
         app.add_middleware(
             CORSMiddleware,
             allow_origins=origins,
-            allow_methods=("GET", "POST", "PUT", "DELETE"),
+            allow_methods=("GET", "POST", "PUT", "PATCH", "DELETE"),
             allow_headers=("Authorization",),
         )
     app.add_middleware(

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from fastapi import Query
+from fastapi import Path, Query
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
@@ -36,6 +36,12 @@ MessageQuery = Annotated[
     Query(alias="messageId", description="The message to be rated. Leave it out for a remark."),
     _blank_is_absent,
 ]
+Seq = Annotated[int, Path(ge=0, le=MAX_SEQ, description="The receipt's seq.", examples=[8])]
+ResendQuery = Annotated[
+    int | None,
+    Query(ge=0, le=MAX_SEQ, description="A receipt's seq, to preview sending it again."),
+    _blank_is_absent,
+]
 ThroughSeqQuery = Annotated[
     int | None, Query(alias="throughSeq", description=_THROUGH_SEQ), _blank_is_absent
 ]
@@ -46,7 +52,16 @@ class Body(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True)
 
 
-class NewSession(Body):
+class SessionPolicy(Body):
+    """What is left out, or null, stays as it is."""
+
+    max_share: Share | None = Field(None, description="The widest level that feedback may share.")
+    destination: str | None = Field(
+        None, description="The only OTLP logs URL that feedback may go to. Empty removes it."
+    )
+
+
+class NewSession(SessionPolicy):
     id: str | None = None
     cwd: str | None = None
 
@@ -78,11 +93,19 @@ class NewEvent(Body):
     data: Any
 
 
-class _Feedback(Body):
-    category: Category | None = None
+class Agreement(Body):
     rater: str | None = Field(None, description=_RATER)
-    share: Share | None = None
     through_seq: int | None = Field(None, description=_THROUGH_SEQ)
+    destination: str | None = Field(
+        None,
+        description="From a preview, or empty if it named none. If the feedback would now go "
+        "elsewhere, it is refused with share-not-allowed.",
+    )
+
+
+class _Feedback(Agreement):
+    category: Category | None = None
+    share: Share | None = None
 
 
 class NewRating(_Feedback):
@@ -94,6 +117,11 @@ class NewRating(_Feedback):
 
 class NewRemark(_Feedback):
     text: str
+    idempotency_key: str | None = Field(None, description="A retry with this key is saved once.")
+
+
+class Resending(Agreement):
+    share: Share | None = Field(None, description="From the preview. No other level is sent.")
 
 
 class NewToken(Body):

@@ -8,16 +8,17 @@ from markupsafe import Markup
 from sayso.app import Sayso
 from sayso.errors import InvalidInput, SessionNotFound
 from sayso.log.model import Message
-from sayso.log.store import Log
-from sayso.server import listings
 from sayso.server.bodies import After
 from sayso.server.tokens import issue_token
+from sayso.session import asking, browsing
+from sayso.session.words import marks
 from sayso.web.login import Login
 from sayso.web.look import Look
 from sayso.web.transcript import render_transcript
 
 LOOK = Look("sayso.server", site="host", navigation={"Sessions": "/"})
 
+_SESSIONS_A_PAGE = 50
 _TOKEN_SECONDS = 12 * 3600
 _STEP_PARTS = ("reasoning", "tool_call", "tool_call_response")
 _WIDGET = Markup('<sayso-feedback session="{}" message="{}" token="{}"></sayso-feedback>')
@@ -34,15 +35,15 @@ def add_pages(app: FastAPI, login: Login) -> None:
 
 def show_sessions(request: Request, after: After = None) -> Response:
     sayso: Sayso = request.app.state.sayso
-    with sayso._host.gate.read() as connection:
-        summaries, more = listings.newest_sessions(connection, after)
+    page = browsing.session_page(sayso.sessions, _SESSIONS_A_PAGE, after=after, newest_first=True)
     return LOOK.page(
         request,
         "sessions.html",
-        summaries=summaries,
+        overviews=list(map(browsing.overview, page.sessions)),
         after=after,
-        more=more,
-        destination=sayso._host.policy.live_destination,
+        more=page.next,
+        destination=request.app.state.setup.destination,
+        is_disabled=request.app.state.setup.mode == "DISABLED",
     )
 
 
@@ -52,29 +53,29 @@ def show_session(
     sayso: Sayso = request.app.state.sayso
     try:
         session = sayso.sessions.get(session_id)
-        with sayso._host.gate.read() as connection:
-            log = Log.read(connection, session.lifecycle_id)
-            page = listings.read_messages(log, -1 if after is None else after)
-            summary = listings.summarise(connection, session._header)
+        page = browsing.message_page(session, -1 if after is None else after)
+        overview, standing = browsing.overview(session), asking.standing(session)
     except (SessionNotFound, InvalidInput):
         return LOOK.problem(request, 404, "There is no such session on this machine.")
     # Whoever is logged in holds the backend's token, and could issue this one anyway.
     token = issue_token(session, ttl_seconds=_TOKEN_SECONDS, max_share="session", full_preview=True)
+    logged = {each.message.seq: each for each in page.messages}
+    messages = [each.message for each in page.messages]
 
     def widget(message: Message) -> Markup | None:
         is_step = all(part["type"] in _STEP_PARTS for part in message.parts)
-        is_answer = message.seq in page.rateable and not is_step
+        is_answer = logged[message.seq].rateable and not is_step
         return _WIDGET.format(session.id, message.id, token) if is_answer else None
 
     def labels(message: Message) -> list[str]:
-        applies = {"summary": message.replaces, "replaced": message.seq in page.replaced}
-        return [label for label, is_true in applies.items() if is_true]
+        return marks(logged[message.seq].hidden, logged[message.seq].summary)
 
     return LOOK.page(
         request,
         "session.html",
-        summary=summary,
-        transcript=page.messages and render_transcript(page.messages, slot=widget, labels=labels),
+        overview=overview,
+        standing=standing,
+        transcript=messages and render_transcript(messages, slot=widget, labels=labels),
         token=token,
         after=after,
         more=page.next,

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from fastapi import Request, Response
 
-_SOURCES = ("words.js", "dom.js", "store.js", "preview.js", "dialogs.js", "element.js")
+_SOURCES = ("words", "dom", "controls", "store", "terms", "preview", "dialogs", "element")
 
 
 async def serve_widget(request: Request) -> Response:
@@ -23,6 +23,6 @@ async def serve_widget(request: Request) -> Response:
 def _script() -> tuple[bytes, str]:
     folder = files("sayso.server") / "widget"
     style = json.dumps((folder / "style.css").read_text("utf-8"))
-    sources = "\n".join((folder / name).read_text("utf-8") for name in _SOURCES)
+    sources = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SOURCES)
     script = f'(() => {{\n"use strict";\nconst STYLE = {style};\n\n{sources}}})();\n'.encode()
     return script, f'"{hashlib.sha256(script).hexdigest()[:32]}"'

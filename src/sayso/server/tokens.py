@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from hashlib import sha256
 
 from itsdangerous import BadData, Signer, base64_decode, base64_encode
@@ -10,8 +11,8 @@ from sayso import clock
 from sayso.aio import AsyncSession
 from sayso.errors import InvalidInput
 from sayso.feedback.calls import check_options
-from sayso.host import Host
 from sayso.session.handle import Session
+from sayso.session.setup import setup_of
 from sayso.settings import Share
 from sayso.web.guards import Refusal
 
@@ -55,32 +56,37 @@ def issue_token(
         raise InvalidInput(f"A token lasts more than 0 and at most {MAX_TTL_SECONDS} seconds.")
     if not isinstance(can_revoke, bool | None) or not isinstance(full_preview, bool):
         raise InvalidInput("can_revoke and full_preview must be true or false.")
+    setup = setup_of(session)
     claims = Claims(
         session.id,
         session.lifecycle_id,
         rater,
-        max_share or session._host.policy.share,
+        max_share or setup.share,
         rater is None if can_revoke is None else can_revoke,
         full_preview,
     )
     expires_at = clock.now() + round(ttl_seconds * 1000)
     # The expiry stands apart, so that the widget can tell a renewed token from a different one.
     body = base64_encode(json.dumps(astuple(claims), ensure_ascii=False)) + b".%d" % expires_at
-    return _signer(session._host).sign(body).decode()
+    return _signer(setup.secret).sign(body).decode()
 
 
-def read_token(host: Host, token: str) -> Claims:
+def read_token(secret: str, token: str) -> Claims:
     """Raises a 401 `Refusal` unless the token is this database's and still in date."""
+    claims, expires_at = _verified(secret, token)
+    if expires_at <= clock.now():
+        raise Refusal(401, "token-expired", "The token has expired. Get a new one.")
+    return claims
+
+
+@lru_cache(maxsize=1024)
+def _verified(secret: str, token: str) -> tuple[Claims, int]:
     try:
-        claims, expires_at = _signer(host).unsign(token).split(b".")
+        claims, expires_at = _signer(secret).unsign(token).split(b".")
     except BadData:
         raise Refusal(401, "unauthorized", "Send a valid token: Authorization: Bearer …") from None
-    if int(expires_at) <= clock.now():
-        raise Refusal(401, "token-expired", "The token has expired. Get a new one.")
-    return Claims(*json.loads(base64_decode(claims)))
+    return Claims(*json.loads(base64_decode(claims))), int(expires_at)
 
 
-def _signer(host: Host) -> Signer:
-    # The key lives in the database, so every worker has it and a restart keeps it.
-    secret = host.gate.database.meta["secret"]
+def _signer(secret: str) -> Signer:
     return Signer(secret, salt="sayso.token.1", key_derivation="hmac", digest_method=sha256)

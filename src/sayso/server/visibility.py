@@ -1,70 +1,115 @@
-"""What a browser token is shown of a preview and of a status. The backend is shown all."""
+"""What a browser token is shown. The backend is shown all.
 
-from dataclasses import replace
-from typing import Any
+System prompts and tool traffic can be the app's secrets, so a default token's preview has the text
+of what the person and the assistant said, and names everything else that goes.
+"""
 
-from sayso.delivery.status import SharingStatus
-from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REMARK, REVOKE
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sayso.log.model import ROLES
 from sayso.outbound.preview import PreviewRecord
-from sayso.server.tokens import Claims
 from sayso.session.documents import to_document
-from sayso.session.handle import Session
 
-_SPOKEN = {MESSAGE_TYPES[role]: role for role in ("user", "assistant")}
+Unshown = Literal[
+    "instructions", "summary", "tool", "reasoning", "feedback", "marker", "withheld", "other"
+]
+
+_UNSHOWN_ROLES: dict[str, Unshown] = {"system": "instructions", "tool": "tool"}
+_UNSHOWN_PARTS: dict[str, Unshown] = {
+    "reasoning": "reasoning",
+    "tool_call": "tool",
+    "tool_call_response": "tool",
+}
+_ATTACHMENTS = ("blob", "uri", "file", "document")
+_MESSAGE_KEYS = {"id", "role", "parts", "before"}
+_TEXT_KEYS = {"type", "content"}
 
 
-def visible_record(
-    claims: Claims, session: Session, record: PreviewRecord
-) -> dict[str, Any] | None:
-    """The record as this token may see it, or None if it is only counted."""
-    if not claims.full_preview:
-        return _spoken_text(record)
-    if record.type.startswith("feedback/") and not _is_own_feedback(claims, session, record.seq):
+def spoken_page(page: Sequence[PreviewRecord]) -> dict[str, Any]:
+    """Each record is in `records` or in `unshown`."""
+    records, unshown = [], []
+    for record in page:
+        facts = to_document(record)
+        shown = {key: facts[key] for key in ("seq", "sent", "hidden") if key in facts}
+        if kind := _unshown_as(record):
+            unshown.append(shown | {"kind": kind})
+        else:
+            records.append(shown | _spoken(record))
+    document = {"records": records, "unshown": unshown, "hidden": len(unshown)}
+    return document | ({"hiddenCwd": True} if any(record.cwd for record in page) else {})
+
+
+def _unshown_as(record: PreviewRecord) -> Unshown | None:
+    if record.withheld:
+        return "withheld"
+    if record.type not in ROLES:
+        return "feedback" if record.type.startswith("feedback/") else "other"
+    # A summary is written from the whole context, system prompt and tools included.
+    if record.summary:
+        return "summary"
+    parts = _parts(record)
+    if record.replaces and not parts:
+        return "marker"
+    if ROLES[record.type] in _UNSHOWN_ROLES:
+        return _UNSHOWN_ROLES[ROLES[record.type]]
+    if any(_is_text(part) or _is_attachment(part) for part in parts):
         return None
-    return to_document(record)
+    kinds = set(map(_part_kind, parts))
+    return next((kind for kind in ("tool", "reasoning") if kind in kinds), "other")
 
 
-def visible_status(claims: Claims, session: Session, status: SharingStatus) -> SharingStatus:
-    return replace(
-        status,
-        waiting=tuple(g for g in status.waiting if _is_own_feedback(claims, session, g.seq)),
-        ratings={key: state for key, state in status.ratings.items() if key[1] == claims.rater},
-    )
-
-
-def _spoken_text(record: PreviewRecord) -> dict[str, Any] | None:
+def _spoken(record: PreviewRecord) -> dict[str, Any]:
     """Built up from what is allowed, since a message can carry any other key."""
-    # A compaction's summary is written from the whole context, system prompt and tools included.
-    if record.type not in _SPOKEN or record.replaces:
-        return None
-    # A redaction rule may have given the data any shape.
-    data = record.data if isinstance(record.data, dict) else {}
-    parts = data["parts"] if isinstance(data.get("parts"), list) else []
-    texts = [{"type": "text", "content": part["content"]} for part in parts if _is_text(part)]
-    if not texts:
-        return None
+    parts = _parts(record)
+    texts = [part for part in parts if _is_text(part)]
+    kinds = [_part_kind(part) for part in parts if not (_is_text(part) or _is_attachment(part))]
+    if record.data.keys() - _MESSAGE_KEYS or any(part.keys() - _TEXT_KEYS for part in texts):
+        kinds.append("other")
+    data = {
+        "id": record.data.get("id"),
+        "role": ROLES[record.type],
+        "parts": [{"type": "text", "content": part["content"]} for part in texts],
+    }
     return {
-        "seq": record.seq,
         "type": record.type,
         "time": record.time,
-        "data": {"id": data.get("id"), "role": _SPOKEN[record.type], "parts": texts},
-        "sent": record.sent,
+        "data": data,
+        "summary": False,
         "hiddenParts": len(parts) - len(texts),
+        "attachments": [_attachment(part) for part in parts if _is_attachment(part)],
+        "unshown": list(dict.fromkeys(kinds)),
     }
 
 
+def _attachment(part: dict[str, Any]) -> dict[str, Any]:
+    """The query of a link can be the app's signature, so it is no part of the name."""
+    names = (part.get(key) for key in ("filename", "title", "uri", "mime_type", "modality"))
+    name = next((name for name in names if name and isinstance(name, str)), part["type"])
+    if name == part.get("uri"):
+        name = name.partition("?")[0]
+    return {"name": name[:200], "emptied": "size" in part and not part.keys() & {"content", "uri"}}
+
+
+def _parts(record: PreviewRecord) -> list[Any]:
+    """Less the empty texts. A redaction rule may have given the data any shape."""
+    parts = record.data.get("parts") if isinstance(record.data, dict) else None
+    if not isinstance(parts, list):
+        return []
+    return [part for part in parts if part != {"type": "text", "content": ""}]
+
+
+def _type(part: Any) -> str:
+    return str(part.get("type")) if isinstance(part, dict) else ""
+
+
+def _part_kind(part: Any) -> Unshown:
+    return _UNSHOWN_PARTS.get(_type(part), "other")
+
+
 def _is_text(part: Any) -> bool:
-    return (
-        isinstance(part, dict)
-        and part.get("type") == "text"
-        and isinstance(part.get("content"), str)
-    )
+    return _type(part) == "text" and isinstance(part.get("content"), str)
 
 
-def _is_own_feedback(claims: Claims, session: Session, seq: int) -> bool:
-    """Asks the log, because an outbound record's rater is hashed and a rule may have removed it."""
-    [event] = session.events(after_seq=seq - 1, limit=1)
-    if event.type not in (PUT, DELETE, REMARK):
-        return event.type == REVOKE
-    holder = event.data.get("item", event.data)
-    return bool(holder.get("rater") == claims.rater)
+def _is_attachment(part: Any) -> bool:
+    return _type(part) in _ATTACHMENTS

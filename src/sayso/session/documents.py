@@ -1,14 +1,17 @@
 """The library's values as JSON documents: camelCase keys, with absent values left out."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from pydantic.alias_generators import to_camel
 
 from sayso.delivery.status import SharingStatus
+from sayso.errors import SessionNotFound
 from sayso.log.model import Message
 from sayso.outbound.preview import Preview
-from sayso.session.handle import SessionFields
+from sayso.session.handle import Session
 
 
 def to_document(value: Any) -> dict[str, Any]:
@@ -19,10 +22,18 @@ def to_document(value: Any) -> dict[str, Any]:
     }
 
 
-def session_json(session: SessionFields) -> dict[str, Any]:
+def session_json(session: Session) -> dict[str, Any]:
     document = to_document(session._header)
     del document["position"]
-    return {"id": session.id, "sessionId": session.id} | document
+    policy = to_document(session.sharing.policy())
+    return {"id": session.id, "sessionId": session.id} | document | policy
+
+
+def sessions_json(sessions: Iterable[Session]) -> Iterator[dict[str, Any]]:
+    """Less any that is deleted while the list is read."""
+    for session in sessions:
+        with suppress(SessionNotFound):
+            yield session_json(session)
 
 
 def message_json(message: Message) -> dict[str, Any]:

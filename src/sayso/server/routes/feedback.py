@@ -18,8 +18,8 @@ router = APIRouter(prefix="/api/sessions/{sessionId}", route_class=BrowserRoute,
 def put_rating(
     caller: Who, session_id: SessionId, message_id: MessageId, body: bodies.NewRating
 ) -> Response:
-    """Set the whole rating. With `share` left out, an edit keeps its level, up to `maxShare`."""
-    session = caller.open(session_id)
+    """Set the whole rating. With `share` left out, an edit keeps its level, lowered to fit."""
+    session = caller.open_as_agreed(session_id, body.destination)
     item = session.feedback.put(
         message_id,
         body.rating,
@@ -89,7 +89,7 @@ def withdraw_rating(
     through_seq: ThroughSeqQuery = None,
     rater: RaterQuery = None,
 ) -> Response:
-    """Pass `share=feedback` to send no more of the conversation."""
+    """Only the withdrawal is sent, unless `share` asks for conversation too."""
     caller.open(session_id).feedback.delete(
         message_id,
         rater=caller.rater(rater),
@@ -105,11 +105,13 @@ def withdraw_rating(
 )
 def record_remark(caller: Who, session_id: SessionId, body: bodies.NewRemark) -> Response:
     """A remark on the whole session. It cannot be edited, and is never private."""
-    event = caller.open(session_id).feedback.record(
+    session = caller.open_as_agreed(session_id, body.destination)
+    event = session.feedback.record(
         body.text,
         category=body.category,
         rater=caller.rater(body.rater),
-        share=caller.remark_share(body.share),
+        share=caller.remark_share(body.share, session),
         through_seq=body.through_seq,
+        idempotency_key=body.idempotency_key,
     )
     return JSONResponse(to_document(event), 201)

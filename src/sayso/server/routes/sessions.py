@@ -6,14 +6,13 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 
-from sayso.log import catalog
 from sayso.server import answers, bodies
 from sayso.server.access import BackendRoute, Who
 from sayso.server.bodies import DEFAULT_PAGE, MAX_PAGE, After, Limit
-from sayso.server.paths import SessionId
+from sayso.server.paths import MessageId, SessionId
 from sayso.server.tokens import issue_token
-from sayso.session.documents import message_json, session_json, to_document
-from sayso.session.handle import SessionFields
+from sayso.session.browsing import session_page
+from sayso.session.documents import message_json, session_json, sessions_json, to_document
 
 _Item = TypeVar("_Item")
 
@@ -23,9 +22,9 @@ router = APIRouter(prefix="/api/sessions", route_class=BackendRoute, tags=["back
 @router.get("", operation_id="sessions.list", response_model=answers.Sessions)
 def list_sessions(caller: Who, after: After = None, limit: Limit = DEFAULT_PAGE) -> Response:
     """Oldest first."""
-    with caller.sayso._host.gate.read() as connection:
-        headers = catalog.page(connection, limit + 1, after=after)
-    return _page([(h.position, SessionFields(h)) for h in headers], limit, session_json)
+    page = session_page(caller.sayso.sessions, limit, after=after)
+    following = {} if page.next is None else {"next": page.next}
+    return JSONResponse({"items": list(sessions_json(page.sessions))} | following)
 
 
 @router.post("", operation_id="sessions.create", response_model=answers.Session, status_code=201)
@@ -39,9 +38,17 @@ def get_session(caller: Who, session_id: SessionId) -> Response:
     return JSONResponse(session_json(caller.open(session_id)))
 
 
+@router.patch("/{sessionId}", operation_id="sessions.update", response_model=answers.Session)
+def update_session(caller: Who, session_id: SessionId, body: bodies.SessionPolicy) -> Response:
+    """Lowering `maxShare` cancels the wider shares that have not left."""
+    session = caller.open(session_id)
+    session.update(**body.model_dump())
+    return JSONResponse(session_json(session))
+
+
 @router.delete("/{sessionId}", operation_id="sessions.delete", status_code=204)
 def delete_session(caller: Who, session_id: SessionId) -> None:
-    """What has already left stays where it is: revoke first to take it back."""
+    """What has already left stays where it is: `revoke` takes it back, then as before."""
     caller.sayso.sessions.delete(session_id)
 
 
@@ -92,6 +99,12 @@ def add_message(caller: Who, session_id: SessionId, body: bodies.NewMessage) -> 
         replaces=(body.replaces[0], body.replaces[1]) if body.replaces else None,
     )
     return JSONResponse(message_json(message), 201)
+
+
+@router.delete("/{sessionId}/messages/{messageId}", operation_id="messages.delete", status_code=204)
+def delete_message(caller: Who, session_id: SessionId, message_id: MessageId) -> None:
+    """The person deleted this message. It is hidden, and stays out of later shares."""
+    caller.open(session_id).delete_message(message_id)
 
 
 @router.get("/{sessionId}/events", operation_id="events.list", response_model=answers.Events)

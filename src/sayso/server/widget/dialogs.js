@@ -1,117 +1,145 @@
-// The dialog for a rating or a remark, and the one that confirms a revocation.
-const encoder = new TextEncoder();
+// The dialogs: for a rating or a remark, for sending one again, and for confirming a revocation.
+const STORE_CHANGED = "store-changed";
+const RATING_FIELDS = ["rating", "category", "share", "note", "correction"];
+const isSameRating = (one, other) => Boolean(one && other) && RATING_FIELDS.every((name) => one[name] === other[name]);
+const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-class TextField {
-  #initial;
-  #asLoaded;
-  #limit;
+/** A sentence, a preview, and a Submit that does what the sentence says or else asks again.
+ *
+ * A subclass has `send()`, and calls `show` once it is ready.
+ */
+class ConsentDialog {
+  sentence = make("p", { class: "sentence", id: "sentence", role: "status" });
+  problem = make("p", { class: "problem", role: "alert" });
+  #destination;
 
-  constructor(words, name, label, { initial, limit, isOptional, rows }) {
-    this.#initial = initial;
-    this.#limit = limit;
-    const counter = make("span", { id: `${name}-size`, class: "size" });
-    const count = () => {
-      counter.textContent = words.bytes(this.#size.toLocaleString("en"), limit.toLocaleString("en"));
-      counter.classList.toggle("over", this.isTooLong);
-      this.input.setAttribute("aria-invalid", String(this.isTooLong));
-    };
-    const attributes = { id: name, name, rows, dir: "auto", "aria-describedby": counter.id };
-    this.input = make("textarea", { ...attributes, required: !isOptional, oninput: count });
-    this.input.value = initial ?? "";
-    this.#asLoaded = this.input.value;
-    const hint = isOptional && make("span", { class: "hint" }, words.optional);
-    const heading = make("div", { class: "label" }, make("label", { for: name }, label), hint, counter);
-    this.element = make("div", {}, heading, this.input);
-    count();
+  constructor(context, wanted, resend) {
+    this.context = context;
+    this.terms = new Terms(context, () => this.#takeTerms(), resend);
+    this.preview = new PreviewPanel(context, this.terms);
+    this.share = this.terms.fit(wanted);
+    this.#destination = this.terms.destination;
   }
 
-  /** A textarea rewrites line ends, so untouched text is handed back as it came. */
-  get value() {
-    const text = this.input.value;
-    if (text === this.#asLoaded) return this.#initial;
-    return text.trim() ? text.toWellFormed?.() ?? text : undefined;
+  show(title, { fields, label, aside }) {
+    const { root, words } = this.context;
+    this.submit = actionButton({ class: "primary", "aria-describedby": "sentence" }, label, () => this.#submit());
+    const cancel = button({ class: "secondary", onclick: () => this.element.close() }, words.cancel);
+    this.element = showDialog(root, title, {
+      body: [...fields, make("div", {}, this.preview.toggle, this.preview.element)],
+      footer: [this.problem, this.sentence, make("div", { class: "actions" }, aside, cancel, this.submit)],
+    });
+    this.element.addEventListener(STORE_CHANGED, () => {
+      this.terms.follow();
+      this.describe();
+    });
+    this.choose(this.share);
+    this.terms.settled().catch(() => {}); // Submit asks again, and reports the failure.
   }
 
-  get isTooLong() {
-    return this.#size > this.#limit;
+  choose(share) {
+    this.share = share;
+    this.preview.choose(share);
+    this.describe();
   }
 
-  get #size() {
-    return encoder.encode(this.value ?? "").length;
+  describe() {
+    say(this.sentence, this.terms.sentence(this.share), this.terms.destination ? "leaves" : "private");
   }
-}
 
-/** A button that runs one `act` at a time. It is never disabled, which would drop the focus. */
-function actionButton(attributes, label, act) {
-  const onclick = async () => {
-    if (made.getAttribute("aria-disabled") === "true") return;
-    made.setAttribute("aria-disabled", "true");
-    try {
-      await act();
-    } finally {
-      made.removeAttribute("aria-disabled");
+  /** Whether the draft can be submitted. If not, it says why. */
+  check() {
+    return true;
+  }
+
+  /** Bad news brings back a dialog that was closed meanwhile, with its draft. */
+  complain(message) {
+    const { root } = this.context;
+    if (!this.element.open && root.isConnected && !root.querySelector("dialog")) {
+      root.append(this.element);
+      this.element.showModal();
     }
-  };
-  const made = button({ ...attributes, onclick }, label);
-  return made;
+    say(this.problem, message);
+  }
+
+  #takeTerms() {
+    const share = this.terms.fit(this.share);
+    if (share !== this.share || this.terms.destination !== this.#destination) {
+      say(this.problem, this.context.words.askAgain);
+    }
+    this.#destination = this.terms.destination;
+    this.choose(share);
+  }
+
+  async #submit() {
+    const { words, failed } = this.context;
+    if (!this.check()) return;
+    say(this.problem, "");
+    const [share, destination, sentence] = [this.share, this.terms.destination, this.sentence.textContent];
+    try {
+      await this.terms.settled();
+      // The person agreed to the sentence that they saw, and can still back out.
+      if (!this.element.open) return;
+      if (share !== this.share || destination !== this.terms.destination || sentence !== this.sentence.textContent) {
+        return say(this.problem, words.askAgain);
+      }
+      if (await this.send()) this.element.close();
+    } catch (error) {
+      const isOutdated = error.code === "share-not-allowed";
+      if (isOutdated) await this.terms.renew().catch(() => {});
+      this.complain(isOutdated ? words.askAgain : this.explain(error));
+      failed(error);
+    }
+  }
+
+  explain(error) {
+    return explain(this.context.words, error);
+  }
 }
 
 /** Nothing is stored until Submit. Without a `rating`, the feedback is a remark. */
-class FeedbackDialog {
-  #context;
+class FeedbackDialog extends ConsentDialog {
   #rating;
   #version;
   #category;
-  #share;
-  #destination;
   #note;
   #correction;
-  #preview;
-  #sentence = make("p", { class: "sentence", id: "sentence", role: "status" });
-  #problem = make("p", { class: "problem", role: "alert" });
+  #levels = make("div", { class: "choices" });
+  #unanswered = []; // ratings that were sent without a reply, and so may be saved
+  #remarkKeys = new Map(); // by draft, so that a retry is saved once
 
   constructor(context, rating) {
-    const { root, store, words, messageId } = (this.#context = context);
+    const { store, words, messageId } = context;
     const { access } = store.status;
     const item = rating && store.items.get(messageId);
-    const levels = LEVELS.slice(rating ? 0 : 1, LEVELS.indexOf(access.maxShare) + 1);
-    const wanted = item?.share ?? access.defaultShare;
+    super(context, item?.share ?? access.defaultShare);
     this.#rating = rating;
     this.#version = item?.version ?? null;
     this.#category = item?.category;
-    this.#share = levels.includes(wanted) ? wanted : levels.at(wanted === "none" ? 0 : -1);
-    this.#destination = store.destination;
     this.#note = new TextField(words, "note", rating ? words.note : words.remarkText, {
       initial: item?.note, limit: access.maxNoteBytes, isOptional: Boolean(rating), rows: rating ? 2 : 4,
     });
     this.#correction = rating && new TextField(words, "correction", words.correction, {
       initial: item?.correction, limit: access.maxCorrectionBytes, isOptional: true, rows: 2,
     });
-    this.#preview = new PreviewPanel(context, ({ destination }) => {
-      this.#destination = destination;
-      this.#describe();
-    });
-
-    const submit = actionButton({ class: "primary", "aria-describedby": "sentence" }, words.submit, () => this.#submit());
-    const cancel = button({ class: "secondary", onclick: () => this.element.close() }, words.cancel);
-    const revoke = store.mayRevoke && button({ class: "link aside", onclick: () => this.#revoke() }, words.revoke);
-    const fields = [this.#categories(), this.#note.element, this.#correction?.element, this.#choices(levels)];
-    this.element = showDialog(root, words.title[rating ?? "remark"], {
-      body: [...fields, make("div", {}, this.#preview.toggle, this.#preview.element)],
-      footer: [this.#problem, this.#sentence, make("div", { class: "actions" }, revoke, cancel, submit)],
+    const choices = make("fieldset", {}, make("legend", { class: "label" }, words.share), this.#levels);
+    // The draft waits underneath in case the person thinks better of it.
+    const revoke = () => confirmRevocation(context, () => this.element.close());
+    this.show(words.title[rating ?? "remark"], {
+      fields: [this.#categories(), this.#note.element, this.#correction?.element, choices],
+      label: words.submit,
+      aside: store.mayRevoke && button({ class: "link aside", onclick: revoke }, words.revoke),
     });
     this.element.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) submit.click();
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) this.submit.click();
     });
-    for (const type of ["input", "click"]) this.element.addEventListener(type, () => this.#describe());
+    for (const type of ["input", "click"]) this.element.addEventListener(type, () => this.describe());
     // On a phone, focusing the note would cover the choices with a keyboard.
     if (matchMedia("(pointer: fine)").matches) this.#note.input.focus();
-    this.#choose(this.#share);
-    this.#preview.bound().catch(() => {}); // Submit asks again, and reports the failure.
   }
 
   #categories() {
-    const { words } = this.#context;
+    const { words } = this.context;
     const choose = (category) => {
       this.#category = category;
       for (const chip of chips) chip.setAttribute("aria-pressed", String(chip.value === category));
@@ -123,101 +151,127 @@ class FeedbackDialog {
     return make("div", { class: "chips", role: "group", "aria-label": words.category }, chips);
   }
 
-  #choices(levels) {
-    const { words } = this.#context;
+  choose(share) {
+    const { levels } = this.terms;
     const choice = (value) => {
-      const radio = { type: "radio", name: "share", value, checked: value === this.#share };
-      const input = make("input", { ...radio, onchange: () => this.#choose(value) });
-      return make("label", { class: "choice" }, input, words.choices[value]);
+      const input = make("input", { type: "radio", name: "share", value, onchange: () => this.choose(value) });
+      return make("label", { class: "choice" }, input, this.context.words.choices[value]);
     };
-    const legend = make("legend", { class: "label" }, words.share);
-    return make("fieldset", {}, legend, make("div", { class: "choices" }, levels.map(choice)));
+    const inputs = () => [...this.#levels.querySelectorAll("input")];
+    if (String(inputs().map(({ value }) => value)) !== String(levels)) this.#levels.replaceChildren(...levels.map(choice));
+    for (const input of inputs()) input.checked = input.value === share;
+    super.choose(share);
   }
 
-  #choose(share) {
-    this.#share = share;
-    this.#preview.choose(share);
-    this.#describe();
-  }
-
-  #describe() {
-    const { store, words, messageId } = this.#context;
-    let kind = this.#share === "turn" && !this.#rating ? "latestTurn" : this.#share;
-    if (kind === "none" && store.isShared(messageId)) kind = "retraction";
-    // A rating that still waits does go, as was agreed before.
-    if (kind !== "none" && this.#isUnchanged && store.stateOf(messageId) !== "waiting") kind = "unchanged";
-    if (!this.#destination) kind = "off";
-    const staysHome = ["none", "unchanged", "off"].includes(kind);
-    const except = store.status.revokedSeq === undefined ? "" : words.exceptRevoked;
-    const sentence = words.goes[kind](this.#destination && hostOf(this.#destination), except);
-    say(this.#sentence, sentence, staysHome ? "private" : "leaves");
-  }
-
-  /** Submitting a rating as it is saves nothing, and so shares nothing. */
-  get #isUnchanged() {
-    const { store, messageId } = this.#context;
+  describe() {
+    const { store, words, messageId } = this.context;
+    const { destination } = this.terms;
     const item = store.items.get(messageId);
-    const draft = {
-      rating: this.#rating, category: this.#category, share: this.#share,
+    if (this.#rating && this.share === "none") {
+      const hosts = retractionHosts(this.context, destination);
+      if (hosts) return say(this.sentence, words.goes.retraction(hosts), "leaves");
+      return say(this.sentence, words.goes.none(), "private");
+    }
+    // Submitting a rating as it is saves nothing. One that still waits does go, as was agreed before.
+    const isUnchanged = isSameRating(item, this.#draft) && item.version === this.#version;
+    if (destination && isUnchanged && !["waiting", "unknown"].includes(store.stateOf(messageId))) {
+      return say(this.sentence, words.goes.unchanged(hostOf(destination)), "private");
+    }
+    super.describe();
+  }
+
+  check() {
+    const { errors } = this.context.words;
+    const tooLong = [this.#note, this.#correction].find((field) => field?.isTooLong);
+    const faulty = tooLong ?? (!this.#rating && !this.#note.value && this.#note);
+    if (!faulty) return true;
+    say(this.problem, errors[tooLong ? "note-too-large" : "note-blank"]);
+    faulty.input.focus();
+    return false;
+  }
+
+  explain(error) {
+    return super.explain(error) + this.context.words.draftKept;
+  }
+
+  get #draft() {
+    return {
+      rating: this.#rating, category: this.#category, share: this.share,
       note: this.#note.value, correction: this.#correction?.value,
     };
-    return Boolean(item) && Object.entries(draft).every(([name, value]) => item[name] === value);
   }
 
-  async #submit() {
-    const { store, words, messageId, changed, failed } = this.#context;
-    const tooLong = [this.#note, this.#correction].find((field) => field?.isTooLong);
-    if (tooLong) return this.#refuse(words.errors["note-too-large"], tooLong);
-    if (!this.#rating && !this.#note.value) return this.#refuse(words.errors["note-blank"], this.#note);
-    say(this.#problem, "");
-    const common = { category: this.#category, share: this.#share };
-    const texts = { note: this.#note.value, correction: this.#correction?.value };
-    const shownDestination = this.#destination;
+  /** Resolves to whether it was saved. */
+  send() {
+    // A private rating goes nowhere, so no change of destination concerns it.
+    const bounds = this.#rating && this.share === "none" ? {} : this.terms.bounds;
+    return this.#rating ? this.#put(this.#draft, bounds) : this.#remark(this.#draft, bounds);
+  }
+
+  async #remark({ category, share, note: text }, bounds) {
+    const { store, changed } = this.context;
+    const draft = JSON.stringify([text.trim(), category, share]);
+    if (!this.#remarkKeys.has(draft)) this.#remarkKeys.set(draft, randomKey());
+    const event = await store.remark({ text, category, share, ...bounds, idempotencyKey: this.#remarkKeys.get(draft) });
+    changed("remark", { event });
+    return true;
+  }
+
+  async #put(draft, bounds) {
+    const { store, messageId, changed } = this.context;
     try {
-      const { throughSeq, destination } = await this.#preview.bound();
-      // The person agreed to the sentence that they saw, and can still back out.
-      if (destination !== shownDestination || common.share !== this.#share || !this.element.open) return;
-      if (this.#rating) {
-        const body = { ...common, ...texts, throughSeq, rating: this.#rating, ifVersion: this.#version };
-        changed("put", { item: await store.put(messageId, body) });
-      } else {
-        changed("remark", { event: await store.remark({ ...common, throughSeq, text: texts.note }) });
-      }
-      this.element.close();
+      changed("put", { item: await store.put(messageId, { ...draft, ...bounds, ifVersion: this.#version }) });
+      return true;
     } catch (error) {
-      if (error.code === "version-conflict") return this.#takeConflict(error.current);
-      // If the dialog was closed meanwhile, the draft comes back with the bad news.
-      if (!this.element.open) this.#reopen();
-      say(this.#problem, explain(words, error) + words.draftKept);
-      failed(error);
+      if (isUnanswered(error)) this.#unanswered.push(draft);
+      if (error.code !== "version-conflict") throw error;
+      this.#version = error.current?.version ?? null;
+      // What stands in the way may be our own earlier try, whose reply was lost.
+      if (this.#unanswered.splice(0).some((tried) => isSameRating(tried, error.current))) return this.#put(draft, bounds);
+      this.#takeConflict(error.current);
+      return false;
     }
   }
 
   #takeConflict(current) {
-    const { words, changed } = this.#context;
+    const { words, changed } = this.context;
     const note = current?.note?.length > 200 ? `${current.note.slice(0, 200)}…` : current?.note;
-    this.#version = current?.version ?? null;
-    this.#choose(this.#share);
-    if (!this.element.open) this.#reopen();
-    say(this.#problem, current ? words.conflictNow(words.thumb[current.rating], note) : words.conflictGone);
+    this.choose(this.share);
+    this.complain(current ? words.conflictNow(words.thumb[current.rating], note) : words.conflictGone);
     changed("conflict", { item: current });
   }
+}
 
-  #reopen() {
-    const { root } = this.#context;
-    if (!root.isConnected || root.querySelector("dialog")) return;
-    root.append(this.element);
-    this.element.showModal();
+/** A new act of consent for feedback that did not arrive whole. It shares no more than it did then. */
+class ResendDialog extends ConsentDialog {
+  #receipt;
+
+  constructor(context, receipt) {
+    const { words } = context;
+    super(context, receipt.share, receipt.seq);
+    this.#receipt = receipt;
+    const given = new Date(receipt.givenAt).toLocaleString(words.locale, { dateStyle: "medium", timeStyle: "short" });
+    const reason = receipt.reason && make("p", { class: "reason" }, words.reason, make("span", { lang: "en" }, receipt.reason));
+    const account = make("div", {}, make("p", {}, words.undelivered[receipt.state](given)), reason);
+    this.show(words.resendTitle, { fields: [account], label: words.send });
   }
 
-  #refuse(message, field) {
-    say(this.#problem, message);
-    field.input.focus();
+  get #isPossible() {
+    return this.share !== "none" && this.terms.destination;
   }
 
-  #revoke() {
-    // The draft waits underneath in case the person thinks better of it.
-    confirmRevocation(this.#context, () => this.element.close());
+  describe() {
+    if (this.#isPossible) super.describe();
+    else say(this.sentence, this.context.words.goes.off(), "private");
+  }
+
+  async send() {
+    const { store, changed } = this.context;
+    if (!this.#isPossible) return true;
+    const receipt = await store.resend(this.#receipt.seq, { share: this.share, ...this.terms.bounds });
+    this.element.close();
+    changed("resend", { receipt });
+    return true;
   }
 }
 

@@ -1,6 +1,10 @@
 // <sayso-feedback>: two thumbs for a message, or without one the button for a remark.
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLE);
+const STATE_ICONS = {
+  private: "private", saved: "private", waiting: "waiting", sent: "sent",
+  partial: "failed", failed: "failed", cancelled: "failed",
+};
 
 class SaysoFeedback extends HTMLElement {
   static observedAttributes = ["api", "session", "message", "token", "lang"];
@@ -18,7 +22,10 @@ class SaysoFeedback extends HTMLElement {
   #showsSharing = false;
   #isBusy = false;
   #isQueued = false;
-  #onChange = () => this.#render();
+  #onChange = () => {
+    this.#render();
+    for (const dialog of this.#root.querySelectorAll("dialog")) dialog.dispatchEvent(new Event(STORE_CHANGED));
+  };
 
   connectedCallback() {
     this.#root.adoptedStyleSheets = [sheet];
@@ -80,10 +87,11 @@ class SaysoFeedback extends HTMLElement {
         ? [thumb("positive"), thumb("negative")]
         : [button({ class: "remark", part: "button", onclick: (event) => this.#press(event) }, icon("remark"), words.remark)],
       state: make("span", { class: "state", part: "state", role: "status" }),
+      resend: link(words.resend, () => this.#resend()),
       edit: link(words.edit, () => new FeedbackDialog(this.#context, this.#item.rating), { "aria-label": words.editLabel }),
       revoke: link(words.revoke, () => confirmRevocation(this.#context)),
       notice: make("span", { class: "notice", part: "notice", role: "status" }),
-      retry: link(words.retry, () => this.#store.load()),
+      retry: link(words.retry, () => this.#store.refresh()),
     };
     const group = isRating ? { role: "group", "aria-label": words.group } : {};
     const bar = make("div", { class: "bar", ...group }, ...Object.values(parts));
@@ -107,14 +115,14 @@ class SaysoFeedback extends HTMLElement {
   }
 
   #render() {
-    const { buttons, state, edit, revoke, notice, retry } = this.#parts;
+    const { buttons, state, resend, edit, revoke, notice, retry } = this.#parts;
     const store = this.#store;
     const words = this.#words;
     const focused = this.#root.activeElement;
     for (const each of buttons) {
       each.disabled = !store || this.#messageId === "";
       if (!each.value) {
-        // A remark is never private, so a token that may share nothing cannot leave one.
+        // A remark is never private, so there is no point in one where nothing may be shared.
         each.hidden = store?.status?.access.maxShare === "none";
         continue;
       }
@@ -123,11 +131,14 @@ class SaysoFeedback extends HTMLElement {
       each.title = isPressed ? words.pressAgain : words.thumb[each.value];
     }
     const current = store?.status && this.#state();
-    say(state, words.state[current] ?? "", current === "saved" ? "private" : current);
+    say(state, words.state[current] ?? "", STATE_ICONS[current]);
+    resend.hidden = !this.#undelivered;
     edit.hidden = !this.#item;
-    this.#showsSharing = current === "sent" || current === "waiting" || this.#latest?.action === "delete";
+    this.#showsSharing = ["sent", "waiting", "partial"].includes(current) || this.#latest?.action === "delete";
     if (!store) revoke.hidden = true;
     SaysoFeedback.#offerRevocation();
+    // The reply was lost, and the rating has gone all the same.
+    if (this.#failure?.item && !this.#item) return this.#changed("delete", { item: null });
     const failure = this.#failure ?? store?.loadError;
     say(notice, failure ? explain(words, failure) : this.#outcome());
     retry.hidden = !store?.loadError;
@@ -156,21 +167,64 @@ class SaysoFeedback extends HTMLElement {
     });
   }
 
-  #state() {
+  /** The receipts of this widget's feedback since the latest revocation: the latest act's, or every remark's. */
+  get #receipts() {
     const store = this.#store;
-    if (this.#item) return store.stateOf(this.#messageId);
-    if (this.#latest?.action !== "remark" || store.status.revokedSeq > this.#latest.event.seq) return undefined;
-    if (store.isWaiting(this.#latest.event.seq)) return "waiting";
-    return store.destination ? "sent" : "saved";
+    if (!store?.status) return [];
+    const since = store.status.revokedSeq ?? -1;
+    if (this.#messageId === undefined) return store.receipts("remark").filter(({ seq }) => seq > since);
+    const all = store.receipts(store.isShared(this.#messageId) ? "rating" : "withdrawal", this.#messageId);
+    return all.filter(({ seq }) => seq > since && seq === all.at(-1).seq);
+  }
+
+  get #undelivered() {
+    return this.#receipts.findLast(({ canResend }) => canResend);
+  }
+
+  #state() {
+    if (this.#messageId !== undefined) return this.#item && this.#store.stateOf(this.#messageId);
+    const receipt = this.#receipts.at(-1);
+    const seq = this.#latest?.event?.seq;
+    return seq > Math.max(receipt?.seq ?? -1, this.#store.status.revokedSeq ?? -1) ? "unknown" : receipt?.state;
   }
 
   #outcome() {
     const words = this.#words;
-    const { action, revocation } = this.#latest ?? {};
-    if (action !== "revoke") return { delete: words.withdrawn, conflict: words.conflict }[action] ?? "";
-    const { seq, destinations, sharedForks } = revocation;
-    const said = this.#store.isWaiting(seq) ? words.revokedWaiting : words.revoked(destinations.map(hostOf).join(", "));
-    return said + (sharedForks.length ? words.forks(sharedForks.length) : "");
+    const { action, revocation, item } = this.#latest ?? {};
+    if (action === "revoke" && this.#store.status) return this.#revocationOutcome(revocation);
+    if (action === "conflict" && item?.version === this.#item?.version) return words.conflict;
+    const receipts = this.#receipts;
+    const notice = receipts.find(({ kind, state }) => kind === "withdrawal" && words.notice[state]);
+    const isEarlierUnsent = receipts.slice(0, -1).some(({ kind, canResend }) => kind === "remark" && canResend);
+    const said = [
+      action === "delete" && !this.#item && words.withdrawn,
+      notice && words.notice[notice.state],
+      isEarlierUnsent && words.earlierRemark,
+    ];
+    return words.sentences(said.filter(Boolean));
+  }
+
+  #revocationOutcome({ seq, destinations, sharedForks }) {
+    const words = this.#words;
+    const receipts = this.#store.receipts("revocation").filter((receipt) => receipt.seq === seq);
+    const hosts = (state) => hostsOf(receipts.filter((each) => each.state === state).map((each) => each.destination));
+    const said = ["sent", "waiting", "failed"].filter(hosts).map((state) => words.erasure[state](hosts(state)));
+    if (!destinations.length) said.push(words.erasure.needless);
+    if (sharedForks.length) said.push(words.forks(sharedForks.length));
+    return words.sentences([words.revoked, ...said]);
+  }
+
+  async #resend() {
+    const receipt = this.#undelivered;
+    if (receipt.kind !== "withdrawal") return void new ResendDialog(this.#context, receipt);
+    // A notice of withdrawal holds nothing to agree to.
+    try {
+      this.#changed("resend", { receipt: await this.#store.resend(receipt.seq, { throughSeq: -1 }) });
+    } catch (error) {
+      this.#failure = error;
+      this.#context.failed(error);
+      this.#render();
+    }
   }
 
   async #press(event, rating) {
@@ -189,7 +243,7 @@ class SaysoFeedback extends HTMLElement {
       }
     } catch (error) {
       if (error.code === "version-conflict") return this.#changed("conflict", { item: error.current });
-      this.#failure = error;
+      this.#failure = Object.assign(error, { item: pressed });
       this.#context.failed(error);
     } finally {
       this.#isBusy = false;
@@ -202,7 +256,7 @@ class SaysoFeedback extends HTMLElement {
     this.#failure = null;
     this.#render();
     // The link that opened the confirmation is gone, so closing it gave the focus to nothing.
-    if (action === "revoke") this.#parts.buttons[0].focus();
+    if (action === "revoke" || action === "resend") this.#parts.buttons[0].focus();
     this.#emit("sayso-change", structuredClone(this.#latest));
   }
 

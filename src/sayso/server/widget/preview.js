@@ -1,4 +1,4 @@
-// "See what will be sent". Its first answer fixes `throughSeq`, which then bounds the feedback.
+// "See what will be sent": a line for everything that goes, in its place, and what stays home.
 const PLACEHOLDER = /(\[REDACTED:[^[\]\\"\x00-\x1f]{1,100}\])/;
 const SHOWN_CHARACTERS = 20_000;
 
@@ -8,37 +8,19 @@ function marked(text) {
 
 class PreviewPanel {
   #context;
-  #onBound;
-  #bound = null;
+  #terms;
   #share;
   #showing = 0;
 
-  constructor(context, onBound) {
+  constructor(context, terms) {
     const { words } = (this.#context = context);
-    this.#onBound = onBound;
+    this.#terms = terms;
     this.toggle = button(
       { class: "link", "aria-expanded": "false", "aria-controls": "preview", onclick: () => this.#toggle() },
       icon("open"),
       words.preview,
     );
     this.element = make("section", { id: "preview", "aria-label": words.previewRegion, tabindex: "0", hidden: true });
-  }
-
-  /** Resolves to `{throughSeq, destination}` as they were when first asked. */
-  bound() {
-    const { store, messageId } = this.#context;
-    // The narrowest level reads no records.
-    this.#bound ??= store.preview({ messageId, share: messageId ? "none" : "feedback" }).then(
-      (preview) => {
-        this.#onBound(preview);
-        return preview;
-      },
-      (error) => {
-        this.#bound = null;
-        throw error;
-      },
-    );
-    return this.#bound;
   }
 
   choose(share) {
@@ -58,40 +40,43 @@ class PreviewPanel {
     const list = make("div", { class: "records" });
     const summary = make("p", { class: "summary", role: "status" }, words.loading);
     this.element.replaceChildren(summary, list);
-    let hidden = 0;
+    let hasUnshown = false;
     let redacted = 0;
 
     const addPage = async (after) => {
       let page;
       try {
-        page = await this.#read(after);
+        page = await this.#read(after, showing);
       } catch (error) {
+        if (error.code === "share-not-allowed") this.#terms.renew().catch(() => {});
         summary.textContent = explain(words, error);
         return this.#offer(list, words.retry, () => addPage(after));
       }
       if (showing !== this.#showing) return;
-      if (after == null && page.records[0]?.cwd) list.append(this.#entry(words.folder, [page.records[0].cwd]));
-      list.append(...page.records.map((record) => this.#record(record)));
+      if (after == null) list.append(...this.#opening(page));
+      list.append(...this.#lines(page));
       for (const record of page.records) {
-        hidden += record.hiddenParts ?? 0;
+        hasUnshown ||= record.unshown?.length > 0;
         redacted += (JSON.stringify(record.data).split(PLACEHOLDER).length - 1) / 2;
       }
-      hidden += page.hidden;
-      const notes = [redacted && words.redacted(redacted), hidden && words.hidden(hidden), page.hiddenCwd && words.hiddenFolder];
-      summary.textContent = page.recordCount ? notes.filter(Boolean).join(" ") : (page.instead ?? words.onlyFeedback);
+      hasUnshown ||= page.unshown.length > 0 || page.hiddenCwd;
+      const notes = [redacted && words.redacted(redacted), hasUnshown && words.unshownGoes].filter(Boolean);
+      summary.textContent = page.recordCount ? words.sentences(notes) : (page.instead ?? words.onlyFeedback);
       if (page.next != null) this.#offer(list, words.more, () => addPage(page.next));
       if (after == null) this.element.scrollIntoView({ block: "nearest" });
     };
     await addPage();
   }
 
-  async #read(after) {
+  async #read(after, showing) {
     const { store, words, messageId } = this.#context;
+    await this.#terms.settled();
+    if (showing !== this.#showing) return null;
+    const { throughSeq, destination } = this.#terms;
     const share = this.#share;
-    const { throughSeq, destination } = await this.bound();
     if (share !== "none" && destination) return store.preview({ messageId, share, throughSeq, after });
-    const instead = destination && store.isShared(messageId) ? words.onlyRetraction : words.nothingGoes;
-    return { records: [], hidden: 0, instead };
+    const isRetraction = share === "none" && retractionHosts(this.#context, destination);
+    return { records: [], unshown: [], keptHome: {}, instead: isRetraction ? words.onlyRetraction : words.nothingGoes };
   }
 
   /** Add a button that works once. */
@@ -105,21 +90,64 @@ class PreviewPanel {
     parent.append(offered);
   }
 
-  #record({ type, data, sent, withheld }) {
+  #opening({ keptHome, records, hiddenCwd }) {
     const { words } = this.#context;
+    const reasons = Object.entries(keptHome).map(([reason, count]) =>
+      make("li", {}, words.stays(words.reasons[reason] ?? reason, count)),
+    );
+    const heading = make("b", {}, icon("private"), words.staysHome);
+    return [
+      reasons.length && make("div", { class: "record home" }, heading, make("ul", {}, reasons)),
+      records[0]?.cwd && this.#entry([words.folder], [records[0].cwd]),
+      hiddenCwd && make("div", { class: "record unshown" }, this.#heading([words.hiddenFolder])),
+    ].filter(Boolean);
+  }
+
+  /** In the order of the log. Neighbours that would read alike share one line. */
+  #lines({ records, unshown }) {
+    const { words } = this.#context;
+    const runs = [];
+    for (const each of [...records, ...unshown].sort((a, b) => a.seq - b.seq)) {
+      const labels = each.kind && [words.unshown[each.kind], ...this.#marks(each)];
+      if (labels && String(labels) === String(runs.at(-1)?.labels)) runs.at(-1).count += 1;
+      else runs.push({ record: each, labels, count: 1 });
+    }
+    return runs.map(({ record, labels, count }) => {
+      if (!labels) return this.#record(record);
+      const [name, ...marks] = labels;
+      return make("div", { class: "record unshown" }, this.#heading([count > 1 ? `${name} × ${count}` : name, ...marks]));
+    });
+  }
+
+  #marks({ summary, hidden, sent }) {
+    const { words } = this.#context;
+    return [summary && words.summary, hidden && words.fates[hidden], sent && words.alreadySent].filter(Boolean);
+  }
+
+  #record(record) {
+    const { words } = this.#context;
+    const { type, data, withheld, replaces, attachments = [], unshown = [] } = record;
     const role = /^(user|assistant|system)\/message$|^(tool)\/result$/.exec(type)?.slice(1).find(Boolean);
-    const label = (words.roles[role] ?? type) + (sent ? ` · ${words.alreadySent}` : "");
-    if (withheld) return this.#entry(label, [words.withheld]);
-    if (!role || !Array.isArray(data?.parts)) return this.#entry(label, [data]);
+    const labels = [words.roles[role] ?? type, ...this.#marks(record)];
+    if (withheld) return this.#entry(labels, [words.unshown.withheld]);
+    if (!role || !Array.isArray(data?.parts)) return this.#entry(labels, [data]);
     // Whatever else a message carries goes too, so it is shown too.
     const { id, role: _, parts, ...rest } = data;
     const isText = (part) => part?.type === "text" && Object.keys(part).length === 2;
-    const values = parts.map((part) => (isText(part) ? part.content : part));
-    return this.#entry(label, Object.keys(rest).length ? [...values, rest] : values);
+    const values = parts.map((part) => (isText(part) ? part.content : part)).filter((value) => value !== "");
+    if (replaces && !values.length) labels[0] = words.unshown.marker;
+    const entry = this.#entry(labels, Object.keys(rest).length ? [...values, rest] : values);
+    const named = attachments.map(({ name, emptied }) => make("p", {}, marked(words.attachment(name, emptied))));
+    entry.append(...named, ...unshown.map((kind) => make("p", { class: "unshown" }, words.unshown[kind])));
+    return entry;
   }
 
-  #entry(label, values) {
-    return make("div", { class: "record" }, make("b", {}, label), values.map((value) => this.#value(value)));
+  #heading([name, ...marks]) {
+    return make("b", {}, name, marks.flatMap((mark) => [" ", make("span", { class: "tag" }, mark)]));
+  }
+
+  #entry(labels, values) {
+    return make("div", { class: "record" }, this.#heading(labels), values.map((value) => this.#value(value)));
   }
 
   #value(value) {

@@ -1,6 +1,5 @@
 // One store for each session and rater, shared by all their widgets. It alone talks to the API.
 const SCRIPT_FOLDER = new URL(".", document.currentScript?.src || location.href).href.replace(/\/$/, "");
-const LEVELS = ["none", "feedback", "turn", "session"];
 const TIMEOUT_MS = 30_000;
 const FIRST_POLL_MS = 200;
 const SLOWEST_POLL_MS = 30_000;
@@ -12,13 +11,26 @@ function apiBase(api) {
 }
 
 const hostOf = (destination) => /^[^/]*:\/\/([^/?#]*)/.exec(destination)?.[1] ?? destination;
+const hostsOf = (destinations) => [...new Set(destinations.filter(Boolean).map(hostOf))].join(", ");
 
 // A token is "claims.expiry.signature", so a renewed one begins as the old one did.
 const claimsOf = (token) => token.split(".")[0];
 const expiryOf = (token) => Number(token.split(".")[1]);
 
+/** Whether the server may have done what was asked, though no answer of its own came back. */
+const isUnanswered = (error) => error.code === "network" || error.code === "other";
+
 class Store {
   static #all = new Map();
+
+  static {
+    const refreshAll = () => {
+      if (!document.hidden) for (const store of Store.#all.values()) store.refresh();
+    };
+    document.addEventListener("visibilitychange", refreshAll);
+    // A window beside another is always visible.
+    for (const type of ["focus", "online"]) window.addEventListener(type, refreshAll);
+  }
 
   items = new Map(); // by message id
   status = null; // null until loaded
@@ -29,7 +41,10 @@ class Store {
   #token = "";
   #loading = null;
   #timer = 0;
-  #asked = 0;
+  #asked = 0; // readings of the status, counted as they begin
+  #outdated = 0; // the readings up to this one began before what is known now
+  #unread = new Set(); // ids of the messages whose rating has changed since the status was read
+  #isBehind = false; // something has changed, or may have, since then
 
   /** The store for these attributes, which calls `listener` after each change until `leave`. */
   static join(api, session, token, listener) {
@@ -37,9 +52,11 @@ class Store {
     const key = `${url} ${claimsOf(token)}`;
     const store = Store.#all.get(key) ?? new Store(key, url);
     Store.#all.set(key, store);
+    const isRenewal = expiryOf(token) > expiryOf(store.#token);
     if (!(expiryOf(token) < expiryOf(store.#token))) store.#token = token;
     store.#listeners.add(listener);
-    store.load();
+    if (isRenewal && store.loadError) store.refresh();
+    else store.load();
     return store;
   }
 
@@ -57,44 +74,56 @@ class Store {
   }
 
   /** Resolves to whether the ratings and the status are there. Tries again after a failure. */
-  load() {
-    this.#loading ??= Promise.all([this.#call("GET", "feedback"), this.#call("GET", "sharing")])
-      .then(([{ items }, status]) => {
-        const own = items.filter((item) => item.rater === status.access.rater);
-        this.items = new Map(own.map((item) => [item.messageId, item]));
-        this.loadError = null;
-        this.#takeStatus(status, FIRST_POLL_MS);
-        return true;
-      })
-      .catch((error) => {
-        this.#loading = null;
-        this.loadError = error;
-        this.#tell();
-        return false;
-      });
-    return this.#loading;
+  async load() {
+    if (!this.status) await (this.#loading ??= this.refresh().finally(() => (this.#loading = null)));
+    return Boolean(this.status);
   }
 
-  get destination() {
-    return this.status.mode === "DISABLED" ? undefined : this.status.destination;
+  /** Read the ratings and the status, and go on reading while something waits. Never rejects. */
+  async refresh(delay = FIRST_POLL_MS) {
+    clearTimeout(this.#timer);
+    const asked = ++this.#asked;
+    let isRefused = false;
+    try {
+      // In this order, so that a rating is never shown with the state of an older version.
+      const { items } = await this.#call("GET", "feedback");
+      const status = await this.#call("GET", "sharing");
+      if (asked <= this.#outdated) return;
+      this.#outdated = asked;
+      this.#take(items, status);
+    } catch (error) {
+      if (asked <= this.#outdated) return;
+      isRefused = error.status < 500;
+      // What is shown stays through an outage, but not without a word once access has ended.
+      if (!this.status || (isRefused && this.#expectsNews)) this.loadError = error;
+    }
+    this.#tell();
+    clearTimeout(this.#timer);
+    if (this.status && this.#expectsNews && !isRefused && this.#listeners.size) {
+      this.#timer = setTimeout(() => this.refresh(Math.min(delay * 1.5, SLOWEST_POLL_MS)), delay);
+    }
   }
 
   get mayRevoke() {
-    return Boolean(this.status?.access.canRevoke && this.status.revocable);
+    const isRefused = this.receipts("revocation").some(({ canResend }) => canResend);
+    return Boolean(this.status?.access.canRevoke && (this.status.revocable || isRefused));
   }
 
+  /** "unknown" from a change until the server has said what became of it. */
   stateOf(messageId) {
-    const { ratings, access } = this.status;
-    return ratings.find((rating) => rating.messageId === messageId && rating.rater === access.rater)?.state;
+    if (this.items.get(messageId)?.share === "none") return "private";
+    return this.receipts("rating", messageId).at(-1)?.state ?? "unknown";
   }
 
-  /** Whether making this rating private would tell the destination to withdraw it. */
+  /** Oldest first. Ratings and withdrawals are those of one message. */
+  receipts(kind, messageId) {
+    if (this.#unread.has(messageId)) return [];
+    return (this.status?.receipts ?? []).filter((each) => each.kind === kind && each.messageId === messageId);
+  }
+
+  /** Whether making this rating private would tell its recipients to withdraw it. */
   isShared(messageId) {
     return (this.items.get(messageId)?.share ?? "none") !== "none";
-  }
-
-  isWaiting(seq) {
-    return this.status.waiting.some((grant) => grant.seq === seq);
   }
 
   preview(query) {
@@ -105,67 +134,67 @@ class Store {
     return this.#changeItem(messageId, "PUT", { body });
   }
 
-  /** Taking a rating back sends no more of the conversation. */
   withdraw({ messageId, version }) {
-    return this.#changeItem(messageId, "DELETE", { query: { ifVersion: version, share: "feedback" } });
+    return this.#changeItem(messageId, "DELETE", { query: { ifVersion: version } });
   }
 
-  async remark(body) {
-    const event = await this.#call("POST", "remarks", { body });
-    await this.#expect({ waiting: this.destination ? [event] : [] });
-    return event;
+  remark(body) {
+    return this.#change("POST", "remarks", { body });
   }
 
-  async revoke() {
-    const revocation = await this.#call("POST", "revoke");
-    Object.assign(this.status, { revocable: false, revokedSeq: revocation.seq });
-    // Every rating has a new version now.
-    this.#loading = null;
-    await this.load();
-    return revocation;
+  resend(seq, body) {
+    return this.#change("POST", `receipts/${seq}/resend`, { body }, (receipt) => {
+      this.status.receipts = this.status.receipts.map((each) => (each.seq === seq ? receipt : each));
+    });
+  }
+
+  revoke() {
+    return this.#change("POST", "revoke", {}, ({ seq }) => {
+      Object.assign(this.status, { revocable: false, revokedSeq: seq });
+      for (const messageId of this.items.keys()) this.#unread.add(messageId);
+    });
   }
 
   async #changeItem(messageId, method, request) {
+    const keep = (item) => {
+      if (item) this.items.set(messageId, item);
+      else this.items.delete(messageId);
+      this.#unread.add(messageId);
+    };
+    const path = `feedback/${encodeURIComponent(messageId)}`;
     try {
-      const answer = await this.#call(method, `feedback/${encodeURIComponent(messageId)}`, request);
-      return await this.#takeItem(messageId, answer.absent ? null : answer);
+      return await this.#change(method, path, request, (answer) => keep(answer.absent ? null : answer));
     } catch (error) {
-      if (error.code === "version-conflict") await this.#takeItem(messageId, error.current);
+      if (error.code === "version-conflict") keep(error.current);
       throw error;
     }
   }
 
-  async #takeItem(messageId, item) {
-    if (item) this.items.set(messageId, item);
-    else this.items.delete(messageId);
-    const state = item?.share === "none" ? "private" : this.destination ? "waiting" : "saved";
-    await this.#expect({ ratings: item ? [{ messageId, rater: item.rater, state }] : [] });
-    return item;
-  }
-
-  /** Read the status after a change. Until that succeeds, show the least that is known. */
-  #expect({ ratings = [], waiting = [] }) {
-    this.status.ratings.unshift(...ratings);
-    this.status.waiting.push(...waiting);
-    return this.#poll(FIRST_POLL_MS);
-  }
-
-  async #poll(delay) {
-    clearTimeout(this.#timer);
-    const asked = ++this.#asked;
-    const status = await this.#call("GET", "sharing").catch(() => this.status);
-    if (asked === this.#asked) this.#takeStatus(status, delay);
-  }
-
-  #takeStatus(status, delay) {
-    clearTimeout(this.#timer);
-    this.#asked += 1; // whatever is still on its way is older
-    this.status = status;
-    this.#tell();
-    const waits = status.waiting.length || status.ratings.some(({ state }) => state === "waiting");
-    if (waits && this.#listeners.size) {
-      this.#timer = setTimeout(() => this.#poll(Math.min(delay * 1.5, SLOWEST_POLL_MS)), delay);
+  /** Whatever comes of it, the status is read again: a reply can be lost after the change was made. */
+  async #change(method, path, request, keep = () => {}) {
+    try {
+      const answer = await this.#call(method, path, request);
+      keep(answer);
+      return answer;
+    } finally {
+      this.#outdated = this.#asked;
+      this.#isBehind = true;
+      this.refresh();
+      this.#tell();
     }
+  }
+
+  #take(items, status) {
+    const isOwn = ({ rater }) => rater === status.access.rater;
+    this.items = new Map(items.filter(isOwn).map((item) => [item.messageId, item]));
+    this.status = { receipts: [], ...status };
+    this.#unread.clear();
+    this.#isBehind = false;
+    this.loadError = null;
+  }
+
+  get #expectsNews() {
+    return this.#isBehind || this.status.receipts.some(({ state }) => state === "waiting");
   }
 
   #tell() {
