@@ -66,6 +66,36 @@ def test_an_answer_to_nothing_but_a_summary_is_its_own_exchange(session, share, 
     assert receiver.seqs() == [4, 5]
 
 
+@pytest.mark.parametrize("role", ["user", "system"])
+def test_an_answer_after_a_replacement_of_the_last_turn(session, share, role):
+    session.sync(chat("SECRET", "a1", "q2", "a2"))
+    session.add_message(role, "instead", replaces=(2, 3))
+    session.add_message("assistant", "the answer")
+    sent = share(session, "turn")
+    assert ("the answer" in sent, "instead" in sent, "SECRET" in sent) == (
+        True,
+        role == "user",
+        False,
+    )
+
+
+@pytest.mark.parametrize("front", [[], [system("SECRET")]])
+def test_context_for_a_new_question_goes_though_earlier_turns_leave(session, share, front):
+    session.sync(chat("SECRET", "a1", "q2", "a2"))
+    session.sync(
+        [*front, *chat("q2", "a2", "the question"), system("found"), assistant("the answer")]
+    )
+    sent = share(session, "turn")
+    assert only_the_exchange(sent)
+    assert "found" in sent
+
+
+def test_the_sentence_is_true_when_none_of_the_exchange_can_go(session):
+    answer = session.sync(chat("q1", "a1"))[-1]
+    session.sharing.revoke()
+    assert session.sharing.describe("turn", message_id=answer.id).startswith("Only this feedback")
+
+
 def test_a_turn_that_was_abandoned_to_answer_an_earlier_one_again(session, share):
     session.sync(chat("the question", "first try", "SECRET"))
     session.append("app/retrieval", {"query": "SECRET"})

@@ -32,7 +32,7 @@ def test_a_level_above_the_limit_is_refused_and_an_omitted_one_is_lowered(open_s
 
 def test_a_remark_under_none_never_leaves(sayso, receiver):
     session = sayso.sessions.create(max_share="none")
-    assert "Nothing will be sent" in session.feedback.command("/feedback SECRET")
+    assert "This remark stays private" in session.feedback.command("/feedback SECRET")
     session.update(max_share="session")
     session.feedback.record("for the team")
     assert sayso.flush(10)
@@ -109,7 +109,10 @@ def test_only_a_well_known_credential_can_change(open_sayso, receiver, name, is_
 
 def test_no_credential_is_stored_or_shown(open_sayso, database, receiver):
     secret = secrets.token_hex(12)
-    url = receiver.url.replace("//", f"//ann:{secret}@") + f"?key={secret}&my_secret={secret}"
+    url = (
+        receiver.url.replace("//", f"//ann:{secret}@")
+        + f"?key={secret}&my_secret={secret}&code={secret}"
+    )
     sayso = open_sayso(endpoint=url)
     session = sayso.sessions.create(destination=url)
     session.update(destination=session.sharing.policy().destination)

@@ -83,11 +83,20 @@ def test_retold_by_a_summary_and_by_a_summary_of_that(revoked, share, role, kept
     assert only_the_new(share(revoked))
 
 
-@pytest.mark.parametrize("is_hidden_first", [False, True])
-def test_retold_by_an_apps_own_compaction(revoked, share, is_hidden_first):
-    if is_hidden_first:
+def test_retold_by_a_user_message_that_is_synced_alone(revoked, share):
+    revoked.sync([user("a SECRET retold")])
+    revoked.sync([user("a SECRET retold"), *chat(*NEW)])
+    assert only_the_new(share(revoked))
+
+
+@pytest.mark.parametrize("role", ["system", "user", "assistant"])
+@pytest.mark.parametrize("hiding", ["by itself", "before", "after"])
+def test_retold_by_an_apps_own_compaction(revoked, share, role, hiding):
+    if hiding == "before":
         revoked.add_message("system", "", replaces=(0, 3))
-    revoked.add_message("system", "a SECRET retold", replaces=None if is_hidden_first else (0, 3))
+    revoked.add_message(role, "a SECRET retold", replaces=(0, 3) if hiding == "by itself" else None)
+    if hiding == "after":
+        revoked.add_message("system", "", replaces=(0, 3))
     for role, text in zip(("user", "assistant"), NEW, strict=True):
         revoked.add_message(role, text)
     assert only_the_new(share(revoked))

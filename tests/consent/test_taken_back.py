@@ -92,7 +92,7 @@ def test_a_rewind_in_an_imported_log(imported, share):
     ],
 )
 def test_what_only_the_app_let_go_of_leaves_and_the_person_is_told(session, share, after, why):
-    session.sync(chat("q1", "hidden answer", "q2", "a2"))
+    session.sync(chat("q1", "hidden answer", "and", "so", "q2", "a2"))
     assert "hidden" not in session.sharing.describe()
     session.sync(after)
     preview = session.sharing.preview()
@@ -103,10 +103,65 @@ def test_what_only_the_app_let_go_of_leaves_and_the_person_is_told(session, shar
 
 
 def test_a_window_kept_with_add_message(session, share):
-    session.sync(chat("fell off", "a1", "q2"))
+    session.sync(chat("fell off", "a1", "q2", "a2", "q3"))
     session.add_message("system", "", replaces=(0, 1))
-    session.add_message("assistant", "a2")
+    session.add_message("assistant", "a3")
     assert "fell off" in share(session)
+
+
+@pytest.mark.parametrize("is_appended_first", [False, True])
+def test_a_question_edited_with_add_message(session, share, is_appended_first):
+    session.sync(chat(*SECRET))
+    session.add_message("user", "reworded", replaces=None if is_appended_first else (0, 1))
+    if is_appended_first:
+        session.add_message("system", "", replaces=(0, 1))
+    session.add_message("assistant", "kept")
+    assert "reworded" in share(session, "turn")
+    assert "SECRET" not in share(session, rater="ann")
+
+
+def test_a_user_message_that_replaces_the_last_turn_is_a_summary_if_not_answered(session, share):
+    session.sync(chat("summarised question", "a1"))
+    session.add_message("user", "So far", replaces=(0, 1))
+    session.add_message("user", "q2")
+    session.add_message("assistant", "a2")
+    assert "summarised question" in share(session)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        [user("[message deleted]"), *chat("q2", "kept")],
+        [*chat("q2", "kept"), assistant("continued")],
+    ],
+)
+def test_a_front_that_goes_with_no_new_question(session, share, after):
+    session.sync(chat(*SECRET, "q2", "kept"))
+    session.sync(after)
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
+
+
+@pytest.mark.parametrize("is_regenerated", [False, True])
+def test_an_answer_to_a_questions_old_wording_once_it_is_replaced(session, share, is_regenerated):
+    session.sync(chat(*SECRET, "q2", "kept"))
+    if is_regenerated:
+        session.sync(chat("reworded", "your SECRET", "q2", "kept"))
+        session.sync(chat("reworded", "kept too"))
+    else:
+        session.add_message("user", "reworded", replaces=(0, 0))
+        session.add_message("assistant", "kept too", replaces=(1, 1))
+    sent = share(session)
+    assert ("kept too" in sent, "SECRET" in sent) == (True, False)
+
+
+def test_a_running_summary_that_changes_by_itself_follows_the_turns_on_show(session, share):
+    session.sync(chat("q1", "a1", "q2", "kept", *SECRET))
+    session.sync([system("So far"), *chat("q2", "kept", *SECRET)])
+    session.sync([system("So far, with a SECRET"), *chat("q2", "kept", *SECRET)])
+    session.sync([system("So far, with a SECRET"), *chat("q2", "kept")])
+    sent = share(session)
+    assert ("kept" in sent, "SECRET" in sent) == (True, False)
 
 
 @pytest.mark.parametrize("level", ["turn", "session"])

@@ -88,12 +88,13 @@ def test_a_bad_setting_is_refused_before_anything_is_created(database, setting):
     assert not database.exists()
 
 
-def test_threads_start_only_with_the_first_shared_feedback(open_sayso):
+@pytest.mark.parametrize("quiet", [{"endpoint": None}, {"mode": "DISABLED"}, {"background": False}])
+def test_only_a_process_that_delivers_in_the_background_has_a_thread(open_sayso, quiet):
     before = set(threading.enumerate())
-    session = open_sayso(background=True).sessions.create()
-    item = session.feedback.put(exchange(session).id, "positive", share="none")
+    session = open_sayso(**{"background": True} | quiet).sessions.create()
+    session.feedback.put(exchange(session).id, "positive")
     assert set(threading.enumerate()) <= before
-    session.feedback.put(item.message_id, "positive", share="turn", if_version=item.version)
+    open_sayso(background=True)
     assert set(threading.enumerate()) - before
 
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from sayso import app
-from sayso.consent import acts, changes, grants, inheritance, keeper, revoked, state, terms
+from sayso.consent import acts, fates, grants, inheritance, keeper, revoked, state, terms
 from sayso.consent.home import KeptHome
 from sayso.consent.levels import narrowest
 from sayso.consent.policy import SessionPolicy
 from sayso.consent.recorder import Recorder
-from sayso.consent.scope import Turn
+from sayso.consent.scope import TurnEvents
 from sayso.ranges import Ranges
 from sayso.session import options, sharing
 
@@ -45,7 +45,7 @@ def forgetting_home(parent, fork, inherit=inheritance.inherit):
 
 
 BREAKS = {
-    "a turn is a run of seqs": ("unagreed", [(Turn, "exchange", by_position)]),
+    "a turn is a run of seqs": ("unagreed", [(TurnEvents, "exchange", by_position)]),
     "a summary in an answer is part of it": (
         "unagreed",
         [(Recorder, "append", without_summary_marks)],
@@ -56,15 +56,15 @@ BREAKS = {
         [(keeper.Keeper, "keep_returned", nothing)],
     ),
     "a changed copy is another conversation": ("unagreed", [(revoked, "adopt_from_kin", nothing)]),
-    "a summary retells nothing": ("unagreed", [(keeper.Keeper, "_retold_if", nothing)]),
+    "a summary retells nothing": ("unagreed", [(keeper.Keeper, "retold_if", nothing)]),
     "nothing is ever taken back": ("unagreed", [(keeper.Keeper, "take_back", nothing)]),
     "a deleted front fell out of a window": (
         "unagreed",
-        [(changes.Change, "brings_new_turn", True)],
+        [(fates, "brings_new_turn", lambda _change: True)],
     ),
     "what fell out of a window was deleted": (
         "missing",
-        [(changes.Change, "brings_new_turn", False)],
+        [(fates, "brings_new_turn", lambda _change: False)],
     ),
     "a fork forgets what stays home": ("unagreed", [(inheritance, "inherit", forgetting_home)]),
     "one rater shares another's feedback": (

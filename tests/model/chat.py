@@ -39,6 +39,7 @@ class Text:
 class Turn:
     shown: list = field(default_factory=list)  # the question first
     members: list = field(default_factory=list)  # all that was ever logged for it, in order
+    kept_replies: tuple = ()  # those that stayed when its question was reworded
     returned_at: int = 0  # how many members it had when a window widened to hold it again
 
 

@@ -70,7 +70,7 @@ class Moves:
         kept = [text for text in replies if text.role != "compaction"]
         old.members = [text for text in old.members if text not in kept]
         chat.take_back([old])
-        chat.turns[at] = Turn([new, *replies], [new, *kept])
+        chat.turns[at] = Turn([new, *replies], [new, *kept], tuple(kept))
         chat.every_turn.append(chat.turns[at])
         chat.texts.append(new)
         chat.let_go = [turn for turn in chat.let_go if turn is not old]
@@ -80,6 +80,7 @@ class Moves:
         """Change an earlier answer, and keep what follows it."""
         turn = self.chance.choice(self.chat.turns)
         self.chat.branch = None
+        self._lose_replies(turn, turn.shown[-1:])
         turn.shown.pop()
         self._add(turn, [self._text("assistant")])
 
@@ -136,7 +137,7 @@ class Moves:
         self.app.hide(texts)
         if self.chance.random() < 0.3:
             self.store()  # some apps record the question before they have its answer
-        self._answer(turn, with_context=not falling)
+        self._answer(turn)
 
     def widen_window(self):
         chat = self.chat
@@ -157,13 +158,16 @@ class Moves:
         old += (text for turn in chat.turns[:count] for text in turn.shown)
         if isinstance(self.app, AppendingApp) and not _is_one_range(old, chat.shown):
             return self.ask()
-        chat.summary = self._summary(self.chance.choice(["system", "user"]), old)
+        role = self.chance.choice(["system", "user"])
+        if role == "user" and count == 1 and isinstance(self.app, SyncingApp):
+            role = "system"  # one user message in place of one turn could be an edit
+        chat.summary = self._summary(role, old)
         chat.let_go += chat.turns[:count]
         chat.turns, chat.fallen = chat.turns[count:], []
         chat.texts.append(chat.summary)
         turn = self._question() if self.chance.random() < 0.5 else None
         self.app.replace(old, chat.summary)
-        return turn and self._answer(turn, with_context=False)
+        return turn and self._answer(turn)
 
     def change_prompt(self):
         """A new date in the system prompt, or a first one in a chat that had none."""
@@ -214,15 +218,16 @@ class Moves:
         self._add(turn, [text or self._text("user")])
         return turn
 
-    def _answer(self, turn, *, with_context=True):
+    def _answer(self, turn):
         extra = 1 if isinstance(self.app, ImportedLog) else self.chance.random()
         replies = []
         if extra < 0.15:
             replies += [self._text("call"), self._text("tool")]
-        elif extra < 0.25 and with_context and len(turn.members) == 1:
-            replies.append(self._text("system"))
+        elif extra < 0.25 and len(turn.members) == 1:
+            replies.append(self._text("system", might_retell=tuple(self.chat.windowed)))
         elif 0.25 <= extra < 0.35:
             replies.append(self._summary("compaction", self.chat.shown))
+            replies[-1].is_doubtful = self.looks_cleared and bool(self.chat.revoked)
         self._add(turn, [*replies, self._text("assistant")])
 
     def _add(self, turn, texts):
@@ -240,8 +245,17 @@ class Moves:
         later = self.chat.turns[self.chat.turns.index(turn) + 1 :]
         self.chat.branch = (turn, turn.shown[1:], [list(each.shown) for each in later])
         self._drop(later)
+        self._lose_replies(turn, turn.shown[1:])
         self.app.hide(turn.shown[1:])
         del turn.shown[1:]
+
+    def _lose_replies(self, turn, replies):
+        """A reply to a question's old wording is taken back with it, once it is no longer shown."""
+        if lost := [t for t in replies if t in turn.kept_replies and t.role != "system"]:
+            for text in turn.members:
+                text.is_doubtful |= text in replies or text not in turn.shown
+            for text in lost:
+                text.is_taken_back = True
 
     def _doubt_all(self):
         """With its first question gone, a chat looks like a new one."""

@@ -1,22 +1,26 @@
 """What may leave. This room alone makes grants and decides what stays home.
 
-Read it in this order.
+The rule is in the pure modules, which read no database. Read these first, in this order:
 
-What a share holds:
     levels, policy    the four levels, and what the process and the session allow
-    scope             the pure function from a conversation and what is kept home to seqs
+    scope             a conversation and what is kept home, to the seqs of a share
     home              the reasons for which an event stays home
-    terms, sentences  one share, worked out for a session, and the words for it
-    acts, grants      feedback events, and the grants that they make and cancel
+    entries, changes  a message as consent sees it, with no text, and the shape of a change
+    summaries, fates  which new messages are summaries, and why each old one went
 
-How a conversation is followed:
-    entries           a message as consent sees it: no text, only its part in the conversation
-    changes           the pure reading of one change: who hid what, and what may retell it
+These apply it as a conversation is logged:
+
+    recorder          takes every append, and calls the rest
     turns             which question each event belongs to
     keeper            the only writer of what stays home
-    recorder          takes every append, and calls those three
-    digests, revoked  knowing revoked text again
+    retellings        keeps home the summaries of that
+    digests, revoked  knowing such text again when it returns
 
-The rest is storage (outline, state), sessions that begin with a past (inheritance, upgrade),
-the name of a recipient (destination), and what there is left to revoke (revocability).
+These apply it when feedback is given:
+
+    terms, sentences  one share, worked out for a session, and the words for it
+    acts, resending   feedback events, each with its grant and its receipt
+
+The rest is storage (outline, state, grants, receipts), sessions with a past (inheritance, upgrade,
+deleted, revocability), and the name of a recipient (destination).
 """

@@ -1,8 +1,8 @@
 """Feedback events, each written together with its receipt and the grant that it makes."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, select
 
@@ -11,8 +11,9 @@ from sayso.consent.keeper import Keeper
 from sayso.consent.levels import is_narrower
 from sayso.consent.policy import Policy, SessionPolicy
 from sayso.consent.receipts import Given
-from sayso.consent.sentences import sentence
+from sayso.consent.sentences import revocation_sentence, sentence
 from sayso.consent.terms import Terms
+from sayso.errors import SessionNotFound
 from sayso.log import catalog
 from sayso.log.catalog import Header
 from sayso.log.drafts import Draft
@@ -20,7 +21,7 @@ from sayso.log.model import DELETE, PUT, REMARK, REVOKE, Event
 from sayso.log.store import Log
 from sayso.log.values import to_json
 from sayso.ranges import Ranges
-from sayso.storage.schema.log import events, imports
+from sayso.storage.schema.log import events
 
 _OF_ITEM = select(events.c.seq).where(
     events.c.lifecycle_id == bindparam("lifecycle"), events.c.item_key == bindparam("item")
@@ -28,7 +29,6 @@ _OF_ITEM = select(events.c.seq).where(
 _OF_ANY_ITEM = select(events.c.seq).where(
     events.c.lifecycle_id == bindparam("lifecycle"), events.c.item_key.is_not(None)
 )
-_IS_IMPORTED = select(imports.c.source).where(imports.c.lifecycle_id == bindparam("lifecycle"))
 
 
 class Acts:
@@ -94,7 +94,7 @@ class Acts:
         keeper.revoke(log.next_seq)
         keeper.save()
         self._keep_private_in_forks(Ranges.of(log.connection.scalars(_OF_ANY_ITEM, key)))
-        if log.connection.scalar(_IS_IMPORTED, key):
+        if catalog.is_imported(log.connection, log.lifecycle_id):
             inheritance.tell_imported_kin(log)
         [event] = log.append([revocation_draft(log.next_seq)])
         destinations = grants.retract_session(log, event.seq)
@@ -139,19 +139,14 @@ class Acts:
     def _keep_private_in_forks(self, seqs: Ranges) -> None:
         """A fork holds a copy of each event that was logged before it."""
         for header, inherited in catalog.descendants(self._log) if seqs else []:
-            fork = Log.lock(self._log.connection, header.lifecycle_id)
-            keep_private(fork, inheritance.copies(self._log, fork, seqs.between(0, inherited - 1)))
+            with suppress(SessionNotFound):  # another process has just deleted it
+                fork = Log.lock(self._log.connection, header.lifecycle_id)
+                copies = inheritance.copies(self._log, fork, seqs.between(0, inherited - 1))
+                keep_private(fork, copies)
 
 
 def revocation_draft(seq: int) -> Draft:
     return Draft(REVOKE, *to_json({}), share="feedback", shares=Ranges.of([seq]).dumps())
-
-
-def revocation_sentence(destination: str | None) -> str:
-    if destination is None:
-        return "Nothing had been shared, so nothing will be sent."
-    host = urlsplit(destination).netloc if "://" in destination else destination
-    return f"A request to erase what was shared will be sent to {host}."
 
 
 def keep_private(log: Log, seqs: Ranges, *, and_next_event: bool = False) -> None:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from sayso.consent import grants, receipts
-from sayso.consent.acts import revocation_draft, revocation_sentence
+from sayso.consent.acts import revocation_draft
 from sayso.consent.receipts import Given
 from sayso.consent.revocability import is_revocable, latest_revocation, shared_forks
+from sayso.consent.sentences import revocation_sentence
 from sayso.log.model import FORMAT_VERSION
 from sayso.log.store import Log
 from sayso.storage.schema.delivery import NOWHERE

@@ -11,7 +11,9 @@ _CREDENTIALS = frozenset(
         *("password", "passwd", "secret", "clientsecret", "sig", "signature"),
     )
 )
-_MAY_BE_CREDENTIAL = re.compile(r"key(?!space)|token|secret|passw|auth|sig|credential")
+_MAY_BE_CREDENTIAL = re.compile(
+    r"key(?!space)|token|secret|pass|pwd|auth|sig|credential|bearer|jwt|^code$"
+)
 _DIGEST = re.compile(r"sayso-[0-9a-f]{16}")
 
 

@@ -42,7 +42,10 @@ class KeptHome:
 
     def release(self, seqs: Ranges) -> None:
         """These are earlier answers after all."""
-        self.add("unanswered", self.marked.pop("unanswered", Ranges()) - seqs)
+        if rest := self.of("unanswered") - seqs:
+            self.marked["unanswered"] = rest
+        else:
+            self.marked.pop("unanswered", None)
 
     def holds_text(self, seq: int) -> bool:
         return any(seq in self.marked[reason] for reason in _OF_TEXT if reason in self.marked)

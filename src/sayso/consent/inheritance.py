@@ -1,15 +1,17 @@
 """What forks and imported copies take over from the session that they repeat."""
 
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
 from sayso.consent import outline, revoked, state
-from sayso.consent.entries import Entry
 from sayso.consent.home import KeptHome
 from sayso.consent.keeper import Keeper
-from sayso.consent.scope import Turn
+from sayso.consent.scope import TurnEvents
 from sayso.consent.terms import unanswered_at
+from sayso.errors import SessionNotFound
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.storage.schema.log import events
@@ -23,15 +25,7 @@ _DATA = select(events.c.seq, events.c.data).where(
 def inherit(parent: Log, fork: Log) -> None:
     """What the parent keeps home today, the fork does too, wherever it was cut."""
     last = fork.next_seq - 1
-    for page in outline.pages(parent):
-        entries = [_as_it_was(entry, last) for entry in page if entry.seq <= last]
-        outline.save(fork, entries)
-        numbers = {entry.turn for entry in entries if entry.turn is not None}
-        outline.save_turns(
-            fork, {number: _turn_as_it_was(parent, number, last) for number in numbers}
-        )
-        if len(entries) < len(page):
-            break
+    _inherit_outline(parent, fork, last)
 
     memory = state.memory(parent)
     revoked_at = memory.home.revoked_at
@@ -46,7 +40,9 @@ def inherit(parent: Log, fork: Log) -> None:
 
     latest = outline.last_spoken(fork, at=last)
     window = memory.progress.window.between(0, last)
-    progress = replace(memory.progress, last_hider=None, window=window, origin=None)
+    progress = replace(memory.progress, last_hider=None, undecided=None, window=window, origin=None)
+    if memory.progress.undecided is not None and memory.progress.undecided <= last:
+        progress.undecided = memory.progress.undecided
     state.save_progress(fork, replace(progress, turn=latest.turn if latest else None))
     state.save_policy(fork, state.standing(parent).policy)
     if progress.has_revoked or memory.home.of("retold"):
@@ -64,11 +60,15 @@ def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
 
 
 def tell_imported_kin(log: Log) -> None:
-    """Copies of a conversation that were imported before its revocation keep it home too."""
+    """Copies of a conversation that were imported before its revocation keep it home too.
+
+    This locks their sessions, so call `catalog.take_turn_with_imports` before locking any.
+    """
     for lifecycle_id in revoked.imports_that_repeat(log):
-        keeper = Keeper(Log.lock(log.connection, lifecycle_id))
-        keeper.keep_what_kin_revoked()
-        keeper.save()
+        with suppress(SessionNotFound):  # another process has just deleted it
+            keeper = Keeper(Log.lock(log.connection, lifecycle_id))
+            keeper.keep_what_kin_revoked()
+            keeper.save()
 
 
 def copies(elder: Log, fork: Log, seqs: Ranges) -> Ranges:
@@ -81,18 +81,35 @@ def copies(elder: Log, fork: Log, seqs: Ranges) -> Ranges:
     return Ranges.of(seq for seq, _ in rows(elder) & rows(fork))
 
 
-def _as_it_was(entry: Entry, last: int) -> Entry:
-    if entry.hidden_at is not None and entry.hidden_at > last:
-        entry.hidden_at = entry.fate = None
-    if entry.turn is not None and entry.turn > last:  # its question was reworded later
-        entry.turn = None
-    return entry
+def _inherit_outline(parent: Log, fork: Log, last: int) -> None:
+    """The entries and turns as they were when the parent's log ended at `last`."""
+    asked = None  # the turn of the latest question
+    for page in outline.pages(parent):
+        entries = [entry for entry in page if entry.seq <= last]
+        returning: dict[int | None, list[int]] = defaultdict(list)
+        for entry in entries:
+            if entry.hidden_at is not None and entry.hidden_at > last:
+                entry.hidden_at = entry.fate = None
+            if entry.kind == "question" and not entry.is_inserted:
+                asked = entry.turn
+            if entry.turn is not None and entry.turn > last:  # its question was reworded later
+                entry.turn = asked
+                returning[asked] += [] if entry.kind == "summary" else [entry.seq]
+        outline.save(fork, entries)
+        turns = {}
+        for number in {entry.turn for entry in entries if entry.turn is not None}:
+            turn = _turn_as_it_was(parent, number, last)
+            so_far = outline.read_turn(fork, number).seqs | Ranges.of(returning[number])
+            turns[number] = replace(turn, seqs=turn.seqs | so_far)
+        outline.save_turns(fork, turns)
+        if len(entries) < len(page):
+            break
 
 
-def _turn_as_it_was(parent: Log, number: int, last: int) -> Turn:
+def _turn_as_it_was(parent: Log, number: int, last: int) -> TurnEvents:
     turn = outline.read_turn(parent, number)
     hidden = turn.hidden.between(0, last)
     if hidden and last < parent.next_seq - 1:
         entries = outline.between(parent, *hidden.hull or (0, 0))
         hidden -= Ranges.of(entry.seq for entry in entries if entry.was_shown_at(last))
-    return Turn(turn.seqs.between(0, last), turn.inserted.between(0, last), hidden)
+    return TurnEvents(turn.seqs.between(0, last), turn.inserted.between(0, last), hidden)

@@ -1,11 +1,12 @@
 """The only writer of what stays home. Whatever joins it takes its summaries along."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sayso.consent import outline, revoked, state
-from sayso.consent.changes import Change, is_unanswered
+from sayso.consent.changes import Change
 from sayso.consent.entries import Entry
+from sayso.consent.fates import is_unanswered
 from sayso.consent.home import Reason
 from sayso.consent.turns import Turns
 from sayso.log.store import Log
@@ -152,46 +153,9 @@ class Keeper:
 
     # Summaries
 
-    def note_window(self, change: Change) -> None:
-        fallen = [entry for entry in change.gone if entry.fate == "out-of-window"]
-        self.progress.window = _around(fallen, self.progress.window)
-        self.progress.is_window_home |= self._any_home(fallen)
-
-    def judge_retellings(self, change: Change, quotes: Mapping[int, int]) -> None:
-        """Call before this change's own losses are kept home, which a new message cannot know."""
-        told = [entry for entry in change.gone if entry.kind != "context"]
-        # The end of a chat is redone, and what stood there is gone before anything new is written.
-        earlier = (e for gap in change.gaps if gap.following or gap.is_summarised for e in gap.gone)
-        retold = _around([e for e in earlier if e.kind != "context"], self.progress.window)
-        is_home = self.progress.is_window_home or self._any_home(told)
-        replaced = {e for gap in change.gaps if gap.is_summarised and gap.gone for e in gap.came}
-        for entry, gap in change.may_retell():
-            entry.retells = retold
-            if entry in change.marked and entry not in replaced:
-                self.judge_open_summary(entry)
-            elif entry.replaces and not change.gone:  # its range was hidden beforehand
-                entry.retells = Ranges([entry.replaces])
-                self._retold_if(entry, bool(self.home.text() & entry.retells))
-            self._retold_if(entry, is_home or self._any_home(gap.gone))
-        for gap in change.gaps:
-            if gap.is_reworded and self._any_home(gap.gone):  # it may say much the same
-                self.home.add("retold", Ranges.of(entry.seq for entry in gap.came))
-        quoting = (new for new, old in quotes.items() if self.home.holds_text(old))
-        self.home.add("retold", Ranges.of(quoting))
-
-    def judge_successor(self, entry: Entry, hidden: Sequence[Entry]) -> None:
-        """A system message straight after a hiding can be a summary, or the new system prompt."""
-        if any(each.kind == "question" or each.turn is None for each in hidden):
-            entry.kind = "summary"
-        sealed = self.home.of("revoked", "retold")
-        self._retold_if(entry, any(each.seq in sealed for each in hidden))
-
-    def judge_open_summary(self, entry: Entry) -> None:
-        """A summary that replaces nothing may retell all that is shown or has left the window."""
-        entry.retells = Ranges([(0, entry.seq)])
-        if self.progress.is_window_home or self.home.text():
-            shown = [each for each in outline.shown(self._log) if each.seq < entry.seq]
-            self._retold_if(entry, self.progress.is_window_home or self._any_home(shown))
+    def retold_if(self, entry: Entry, is_home: bool) -> None:
+        if is_home:
+            self.home.add("retold", Ranges.of([entry.seq]))
 
     def seal_retold(self) -> bool:
         """Note the text of what has just become retold, so that it is known if it returns."""
@@ -200,23 +164,3 @@ class Keeper:
             entries = [entry for entry in outline.between(self._log, *hull) if entry.seq in new]
             revoked.know(self._log, (d for entry in entries for d in entry.digests.split()))
         return bool(new)
-
-    def _retold_if(self, entry: Entry, is_home: bool) -> None:
-        if is_home:
-            self.home.add("retold", Ranges.of([entry.seq]))
-
-    def _any_home(self, entries: Iterable[Entry]) -> bool:
-        return any(self.home.holds_text(entry.seq) for entry in entries)
-
-
-def _around(entries: Sequence[Entry], earlier: Ranges) -> Ranges:
-    """`earlier`, these messages, and what the summaries among them retell.
-
-    The seqs between messages are taken in too, so that the set stays small however long the chat.
-    """
-    found = Ranges.union([earlier, *(entry.retells for entry in entries if entry.retells)])
-    messages = [entry for entry in entries if not entry.retells]
-    if appended := [entry.seq for entry in messages if not entry.is_inserted]:
-        below = found.between(0, min(appended)).hull
-        found |= Ranges([(below[1] if below else min(appended), max(appended))])
-    return found | Ranges.of(entry.seq for entry in messages)

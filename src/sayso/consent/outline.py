@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, or_, select
 
 from sayso.consent.digests import fingerprint
 from sayso.consent.entries import SPOKEN, Entry
-from sayso.consent.scope import Turn
+from sayso.consent.scope import TurnEvents
 from sayso.log.arrangement import Arrangement
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, from_json, to_json
@@ -52,6 +52,12 @@ _SEEN_BEFORE = [
 ]
 _ANSWER = select(events.c.seq).where(
     events.c.lifecycle_id == bindparam("lifecycle"), events.c.message_id == bindparam("message")
+)
+_ANSWERED = (
+    select(outline.c.turn)
+    .where(_ours, outline.c.seq > bindparam("at"), outline.c.turn <= bindparam("at"))
+    .where(outline.c.kind == "answer")
+    .distinct()
 )
 _TURN_OF = Prepared(select(outline.c.turn).where(_ours, outline.c.seq == bindparam("at")))
 _SAVE = upsert(outline)
@@ -126,6 +132,11 @@ def last_spoken(log: Log, *, at: int, lowest: int = 0) -> Entry | None:
     return next(iter(_read(log, _LAST_SPOKEN, first=lowest, last=at)), None)
 
 
+def turns_answered_again(log: Log, *, after: int) -> list[int]:
+    """The turns that began by that seq, and have had an answer since."""
+    return list(log.connection.scalars(_ANSWERED, {"lifecycle": log.lifecycle_id, "at": after}))
+
+
 def turn_of(log: Log, seq: int) -> int | None:
     row = _TURN_OF.first(log.connection, {"lifecycle": log.lifecycle_id, "at": seq})
     return row[0] if row else None
@@ -155,13 +166,13 @@ def save(log: Log, entries: Iterable[Entry]) -> None:
         _SAVE.run(log.connection, *rows)
 
 
-def read_turn(log: Log, turn: int | None) -> Turn:
+def read_turn(log: Log, turn: int | None) -> TurnEvents:
     key = {"lifecycle": log.lifecycle_id, "turn": turn}
     row = None if turn is None else _TURN.first(log.connection, key)
-    return Turn(*map(Ranges.loads, row)) if row else Turn()
+    return TurnEvents(*map(Ranges.loads, row)) if row else TurnEvents()
 
 
-def save_turns(log: Log, changed: dict[int, Turn]) -> None:
+def save_turns(log: Log, changed: dict[int, TurnEvents]) -> None:
     rows = [
         {"lifecycle_id": log.lifecycle_id, "turn": number}
         | {name: seqs.dumps() for name, seqs in vars(turn).items()}

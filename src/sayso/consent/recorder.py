@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sayso.consent import outline
+from sayso.consent import fates, outline, summaries
 from sayso.consent.changes import Change
 from sayso.consent.digests import Digester
-from sayso.consent.entries import KINDS, Entry
+from sayso.consent.entries import KINDS, REPLIES, Entry
 from sayso.consent.keeper import Keeper
+from sayso.consent.retellings import Retellings
 from sayso.consent.turns import Turns
 from sayso.log.arrangement import Arrangement
 from sayso.log.drafts import Draft, hiding_draft
@@ -54,26 +55,27 @@ class Recorder:
         self.log = log
         self.keeper = Keeper(log)
         self._digester = digester
+        self._retellings = Retellings(log, self.keeper)
         self._turns = Turns(log, self.keeper.progress.turn)
         self._unsaved: list[Entry] = []
 
     def append(self, drafts: Sequence[Draft]) -> list[Event]:
         """Each event says all that it does by itself."""
         events = self.log.append(drafts)
-        self.follow(events, _summaries(events, drafts))
+        self.follow(events, _marked(events, drafts))
         return events
 
     def append_imported(self, drafts: Sequence[Draft]) -> None:
         """Of another program's events, we can place only the messages."""
         events = self.log.append(drafts)
-        self.follow(events, _summaries(events, drafts), are_imported=True, brings_new_turn=False)
+        self.follow(events, _marked(events, drafts), are_imported=True, brings_new_turn=False)
 
     def append_history(self, drafts: Sequence[Draft], edit: Edit) -> list[Event]:
         """The messages that together turn the conversation into an app's history."""
         if not any(draft.replaces or draft.before is not None for draft in drafts):
             return self.append(drafts)
         events = self.log.append(drafts)
-        arrivals = list(self._arrivals(events, _summaries(events, drafts)).values())
+        arrivals = list(self._arrivals(events, _marked(events, drafts)).values())
         self._rearrange(arrivals, edit)
         return events
 
@@ -113,13 +115,13 @@ class Recorder:
     def follow(
         self,
         events: Sequence[Event],
-        summaries: Collection[int] = (),
+        marked: Collection[int] = (),
         *,
         are_imported: bool = False,
         brings_new_turn: bool | None = None,
     ) -> None:
         """Take in events that are already in the log, one at a time."""
-        arrivals = self._arrivals(events, summaries)
+        arrivals = self._arrivals(events, marked)
         others = []
         for event in events:
             arrival = arrivals.get(event.seq)
@@ -139,13 +141,13 @@ class Recorder:
         self.keeper.progress.turn = self._turns.current
         self.keeper.save()
 
-    def _arrivals(self, events: Sequence[Event], summaries: Collection[int]) -> dict[int, _Arrival]:
+    def _arrivals(self, events: Sequence[Event], marked: Collection[int]) -> dict[int, _Arrival]:
         """By seq. An empty message that hides nothing is an event like any other."""
         arrivals = {}
         for message in (message_of(event) for event in events if event.type in ROLES):
             seq, place = message.seq, (message.seq,)
             if not is_empty(message.parts):
-                kind = "summary" if seq in summaries else KINDS[message.role]
+                kind = "summary" if seq in marked else KINDS[message.role]
                 digests = self._digester.digests(message.parts)
                 entry = Entry(seq, kind, digests, place, replaces=message.replaces)
                 arrivals[seq] = _Arrival(entry, message.before)
@@ -156,12 +158,12 @@ class Recorder:
         return arrivals
 
     def _append_plainly(self, entry: Entry) -> None:
-        keeper = self.keeper
+        self._decide_undecided(entry)
         if entry.kind == "summary":
             self._write()
-            keeper.judge_open_summary(entry)
-        elif entry.kind == "context" and keeper.progress.last_hider == entry.seq - 1:
-            keeper.judge_successor(entry, outline.hidden_by(self.log, entry.seq - 1))
+            self._retellings.judge_open_summary(entry)
+        elif self.keeper.progress.last_hider == entry.seq - 1:
+            self._retellings.judge_successor(entry, is_prompted=self._turns.current is not None)
         self._turns.append_message(entry)
         self._unsaved.append(entry)
         self._release_earlier_answers([entry])
@@ -175,23 +177,30 @@ class Recorder:
         change = self._change(arrivals, is_history=edit is not None)
         edit = edit or Edit()
 
+        for entry in change.gaps[-1].came[:1]:
+            self._decide_undecided(entry)
+        is_user_message = arrivals[0].entry.kind == "question"
+        summaries.name_copies_of_summaries(change)
         moved: dict[int, int] = {}
         if edit.clears:
             for entry in change.gone:
                 entry.fate = "cleared"
         else:
-            change.name_summaries()
+            summaries.name_summaries(change)
             if brings_new_turn is None:
-                brings_new_turn = change.brings_new_turn
-            moved = change.decide_fates(brings_new_turn=brings_new_turn, unfinished=edit.unfinished)
+                brings_new_turn = fates.brings_new_turn(change)
+            moved = fates.decide_fates(
+                change, is_new_turn=brings_new_turn, unfinished=edit.unfinished
+            )
+        if is_user_message and change.gaps[-1].is_summarised and summaries.may_be_an_edit(change):
+            keeper.progress.undecided = start
         regrouped = self._turns.rearrange(change, moved)
         for hider in hiders:
             if (self._turns.current or 0) < hider.seq:
                 self._turns.append_event(hider.seq)
         outline.save(self.log, [*change.gone, *hiders, *set(regrouped) - set(change.came)])
 
-        keeper.note_window(change)
-        keeper.judge_retellings(change, edit.quotes)
+        self._retellings.judge_change(change, edit.quotes)
         if edit.clears:
             keeper.clear(start, change.gone)
         outline.save(self.log, change.came)
@@ -216,12 +225,29 @@ class Recorder:
         after = [by_seq[seq] for seq in arrangement.order()]
         just_hidden = {entry.digests: entry for entry in before if entry.hidden_at is not None}
 
-        def was_shown_before(entry: Entry) -> bool:
+        def earlier_copies(entry: Entry) -> list[Entry]:
             copy = just_hidden.get(entry.digests)
-            copies = [copy] if copy else outline.hidden_copies(self.log, entry)
-            return bool(copies) and all(each.kind != "summary" for each in copies)
+            return [copy] if copy else outline.hidden_copies(self.log, entry)
 
-        return Change(before, after, is_history, was_shown_before)
+        return Change(before, after, is_history, earlier_copies)
+
+    def _decide_undecided(self, following: Entry) -> None:
+        """A user message is a question if it is answered, and a summary if another follows it."""
+        seq = self.keeper.progress.undecided
+        if seq is None or not following.is_spoken:
+            return
+        self.keeper.progress.undecided = None
+        self._write()
+        [entry] = outline.between(self.log, seq, seq)
+        if entry.hidden_at is not None or following.is_inserted:
+            return
+        if entry.kind == "question" and following.kind == "question":
+            self.keeper.retold_if(entry, True)
+        elif entry.kind == "summary" and following.kind in REPLIES:
+            entry.kind, entry.retells = "question", None
+            self._turns.append_message(entry)
+            outline.save(self.log, [entry])
+            self.keeper.take_back(outline.hidden_by(self.log, seq), self._turns, since=seq)
 
     def _release_earlier_answers(self, entries: Sequence[Entry]) -> None:
         if "unanswered" in self.keeper.home.marked:
@@ -242,5 +268,5 @@ class Recorder:
         self._turns.save()
 
 
-def _summaries(events: Sequence[Event], drafts: Sequence[Draft]) -> set[int]:
+def _marked(events: Sequence[Event], drafts: Sequence[Draft]) -> set[int]:
     return {event.seq for event, draft in zip(events, drafts, strict=True) if draft.summary}

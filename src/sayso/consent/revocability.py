@@ -1,10 +1,13 @@
 """Whether a session has anything left to take back. The status's counts cannot tell: they never
 go down, and leave out what may have arrived without an answer."""
 
+from contextlib import suppress
+
 from sqlalchemy import select
 
 from sayso import clock
 from sayso.consent import state
+from sayso.errors import SessionNotFound
 from sayso.log import catalog
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ
@@ -24,9 +27,10 @@ def shared_forks(log: Log) -> list[str]:
     """Ids of the descendants that shared some of this session's history, and have not revoked."""
     ids = []
     for header, inherited in catalog.descendants(log):
-        fork = Log.read(log.connection, header.lifecycle_id)
-        if _outstanding(fork, latest_revocation(fork)).between(0, inherited - 1):
-            ids.append(header.id)
+        with suppress(SessionNotFound):  # another process has just deleted it
+            fork = Log.read(log.connection, header.lifecycle_id)
+            if _outstanding(fork, latest_revocation(fork)).between(0, inherited - 1):
+                ids.append(header.id)
     return ids
 
 

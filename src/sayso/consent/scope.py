@@ -7,7 +7,7 @@ from sayso.settings import Share
 
 
 @dataclass(frozen=True)
-class Turn:
+class TurnEvents:
     """A question, and all that was logged for it: answers, tools, context and the app's events.
 
     No summary, system prompt or feedback belongs to a turn, wherever it was logged.

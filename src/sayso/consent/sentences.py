@@ -27,17 +27,28 @@ def sentence(
     shares_hidden: bool = False,
     reasons: Collection[Reason] = (),
     frees_rated: bool = False,
+    is_rating: bool = True,
 ) -> str:
     """Says what goes, to which host, and what stays home."""
     if share == "none":
-        return "This rating stays private. Nothing will be sent."
+        return f"This {'rating' if is_rating else 'remark'} stays private. Nothing will be sent."
     if destination is None:
         return "Sharing is off, so this feedback is saved here and not sent."
-    host = urlsplit(destination).netloc if "://" in destination else destination
-    said = [_WHAT_GOES[share].format(host)]
+    said = [_WHAT_GOES[share].format(_host(destination))]
     if shares_hidden:
         said.append(_HIDDEN_GOES)
     said += (words for those, words in _STAYS_HOME.items() if any(r in reasons for r in those))
     if frees_rated:
         said.append(_RATED_GOES)
     return " ".join(said)
+
+
+def revocation_sentence(destination: str | None) -> str:
+    if destination is None:
+        return "Nothing had been shared, so nothing will be sent."
+    return f"A request to erase what was shared will be sent to {_host(destination)}."
+
+
+def _host(destination: str) -> str:
+    """An exporter's destination is only a name."""
+    return urlsplit(destination).netloc if "://" in destination else destination

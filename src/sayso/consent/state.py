@@ -42,6 +42,7 @@ class Progress:
 
     turn: int | None = None  # the one that an answer would belong to
     last_hider: int | None = None
+    undecided: int | None = None  # a user message that the next one shows to be a question or not
     window: Ranges = field(default_factory=Ranges)  # what fell off the front; an app may retell it
     is_window_home: bool = False  # whether any of that stays home
     has_revoked: bool = False

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, exists, or_, select, union_all
 
 from sayso.consent import outline, state
-from sayso.consent.changes import is_unanswered
+from sayso.consent.fates import is_unanswered
 from sayso.consent.home import Reason
 from sayso.consent.policy import Policy
-from sayso.consent.scope import Conversation, Turn, reach, scope
+from sayso.consent.scope import Conversation, TurnEvents, reach, scope
 from sayso.consent.sentences import sentence
 from sayso.log.store import Log
 from sayso.ranges import Ranges
@@ -40,15 +40,22 @@ class Terms:
     seqs: Ranges
     shares_hidden: bool  # whether messages go that are no longer shown
     reasons: tuple[Reason, ...]  # for which part of what the level asks for stays home
+    is_rating: bool
+
+    @property
+    def is_all_home(self) -> bool:
+        """Whether the level asks for conversation, and none of it can go."""
+        return bool(self.reasons) and not self.seqs
 
     @property
     def sentence(self) -> str:
         return sentence(
-            self.share,
+            "feedback" if self.is_all_home else self.share,
             self.destination,
             shares_hidden=self.shares_hidden,
             reasons=self.reasons,
             frees_rated=bool(self.conversation.rated_though_taken_back),
+            is_rating=self.is_rating,
         )
 
 
@@ -75,12 +82,14 @@ class Drafter:
         last = last if through_seq is None else min(through_seq, last)
         shareable = self._standing.shareable
         if share in ("none", "feedback"):
-            return Terms(share, self.recipient, Conversation(last, shareable), Ranges(), False, ())
+            return Terms(
+                share, self.recipient, Conversation(last, shareable), Ranges(), False, (), is_rating
+            )
         if last < self._log.next_seq - 1:
             shareable -= unanswered_at(self._log, last)
 
         is_home = is_rating and answer is not None and answer not in shareable
-        number, turn, exchange = None, Turn(), Ranges()
+        number, turn, exchange = None, TurnEvents(), Ranges()
         if share == "turn" or is_home:
             number, turn, exchange = self._exchange(answer, last)
         freed = Ranges()
@@ -95,16 +104,16 @@ class Drafter:
             shares_hidden |= self._standing.shares_hidden
         else:
             reasons = tuple(left_out(self._log, share, conversation, seqs))
-        return Terms(share, self.recipient, conversation, seqs, shares_hidden, reasons)
+        return Terms(share, self.recipient, conversation, seqs, shares_hidden, reasons, is_rating)
 
-    def _exchange(self, answer: int | None, last: int) -> tuple[int | None, Turn, Ranges]:
+    def _exchange(self, answer: int | None, last: int) -> tuple[int | None, TurnEvents, Ranges]:
         if answer is not None:
             number = outline.turn_of(self._log, answer)
             turn = outline.read_turn(self._log, number)
             return number, turn, turn.exchange(answer)
         latest = outline.last_spoken(self._log, at=last)
         if latest is None:
-            return None, Turn(), Ranges()
+            return None, TurnEvents(), Ranges()
         turn = outline.read_turn(self._log, latest.turn)
         return latest.turn, turn, turn.seqs | Ranges.of([latest.seq])
 
@@ -134,9 +143,8 @@ def left_out(
 
 def unanswered_at(log: Log, seq: int) -> Ranges:
     """What counted as deleted when the log ended at `seq`, though a new answer has come since."""
-    later = (entry for page in outline.pages(log, seq + 1) for entry in page)
     held = Ranges()
-    for number in {entry.turn for entry in later if entry.turn is not None and entry.turn <= seq}:
+    for number in outline.turns_answered_again(log, after=seq):
         entries = outline.between(log, number, seq)
         if is_unanswered([entry for entry in entries if entry.turn == number], seq):
             seen = Ranges.of(e.seq for e in entries if e.was_shown_at(seq) or e.kind == "hider")

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sayso.consent import outline
-from sayso.consent.changes import Change
+from sayso.consent.changes import Change, count
 from sayso.consent.entries import REPLIES, Entry
-from sayso.consent.scope import Turn
+from sayso.consent.scope import TurnEvents
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 
@@ -18,7 +18,7 @@ class Turns:
     def __init__(self, log: Log, current: int | None) -> None:
         self.current = current
         self._log = log
-        self._changed: dict[int, Turn] = {}
+        self._changed: dict[int, TurnEvents] = {}
         self._joining: dict[int, list[int]] = defaultdict(list)
 
     def append_event(self, seq: int) -> None:
@@ -28,8 +28,8 @@ class Turns:
     def append_message(self, entry: Entry) -> None:
         if entry.kind == "question":
             self._open(entry.seq)
+        entry.turn = self.current
         if entry.kind != "summary":
-            entry.turn = self.current
             self.append_event(entry.seq)
 
     def rearrange(self, change: Change, moved: Mapping[int, int]) -> list[Entry]:
@@ -38,13 +38,23 @@ class Turns:
         Where no question has come in place of one that went, its answers stay in its turn.
         """
         for entry in change.gone:
-            if entry.turn is not None:
+            if entry.turn is not None and entry.kind != "summary":
                 self._add(entry.turn, "hidden", entry.seq)
         came, regrouped = set(change.came), []
+        in_place_of_questions = {
+            next((entry for entry in gap.came if entry.kind != "context"), None)
+            for gap in change.gaps
+            if gap.is_summarised and count(gap.gone, "question")
+        }
         inserted: list[Entry] = []  # they count as "between" only once a reply follows them
         self.current, has_new_question = None, False
         for entry in change.after:
-            if entry.kind == "summary":
+            if entry.kind == "summary":  # it stands in a turn without being part of it
+                if entry in came or has_new_question:
+                    entry.turn = None if entry in in_place_of_questions else self.current
+                    regrouped.append(entry)
+                self.current = entry.turn
+                has_new_question &= entry.turn is not None
                 continue
             if entry.kind == "question":
                 has_new_question, inserted = entry in came, []
@@ -65,9 +75,9 @@ class Turns:
                 inserted = []
         return regrouped
 
-    def get(self, turn: int | None) -> Turn:
+    def get(self, turn: int | None) -> TurnEvents:
         if turn is None:
-            return Turn()
+            return TurnEvents()
         found = self._changed.get(turn) or outline.read_turn(self._log, turn)
         if joining := self._joining.pop(turn, None):
             found = self._changed[turn] = replace(found, seqs=found.seqs | Ranges.of(joining))
@@ -82,7 +92,7 @@ class Turns:
     def _open(self, turn: int, *, is_new: bool = True) -> None:
         self.current = turn
         if is_new:
-            self._changed[turn] = Turn()
+            self._changed[turn] = TurnEvents()
 
     def _add(self, turn: int, field: str, seq: int) -> None:
         found = self.get(turn)
@@ -91,7 +101,7 @@ class Turns:
     def _move(self, entry: Entry, turn: int | None) -> None:
         if entry.turn is not None:
             old, this = self.get(entry.turn), Ranges.of([entry.seq])
-            self._changed[entry.turn] = Turn(old.seqs - this, old.inserted - this, old.hidden)
+            self._changed[entry.turn] = TurnEvents(old.seqs - this, old.inserted - this, old.hidden)
         entry.turn = turn
         if turn is not None:
             self._joining[turn].append(entry.seq)

@@ -14,16 +14,19 @@ from sqlalchemy import Connection, bindparam, select
 
 from sayso.consent import grants, inheritance, revoked
 from sayso.consent.acts import keep_private
+from sayso.consent.destination import destination_of
 from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
 from sayso.consent.recorder import Recorder
 from sayso.consent.terms import Drafter
 from sayso.errors import SessionNotFound
+from sayso.log import catalog
 from sayso.log.model import DELETE, PUT, REVOKE, ROLES, Event, is_empty
 from sayso.log.store import Log
 from sayso.ranges import Ranges
-from sayso.settings import Share
+from sayso.settings import Share, is_endpoint_url
 from sayso.storage.database import Database
+from sayso.storage.schema import delivery
 from sayso.storage.schema.consent import unoutlined
 from sayso.storage.schema.log import events, feedback_items, imports, sessions
 
@@ -40,6 +43,9 @@ _WAITING = (
     .order_by(sessions.c.position)
 )
 _DONE = unoutlined.delete().where(unoutlined.c.lifecycle_id == bindparam("lifecycle"))
+_DESTINATIONS = select(delivery.deliveries.c.destination).where(
+    delivery.deliveries.c.lifecycle_id == bindparam("lifecycle")
+)
 _its_events = events.c.lifecycle_id == bindparam("lifecycle")
 _this_event = _its_events & (events.c.seq == bindparam("at"))
 _SHARES = select(events.c.shares).where(_this_event)
@@ -63,15 +69,26 @@ def catch_up(database: Database, digester: Digester, process: Policy) -> None:
     waiting = sorted(waiting, key=lambda row: row.source is not None)
     for start in range(0, len(waiting), _SESSIONS_A_COMMIT):
         with database.write() as connection:
+            catalog.take_turn_with_imports(connection)
             for row in waiting[start : start + _SESSIONS_A_COMMIT]:
                 with suppress(SessionNotFound):
                     _upgrade(connection, row, digester, process)
+                    _rename_destinations(connection, row.lifecycle_id, database.meta["secret"])
 
 
 def _upgrade(connection: Connection, row: Any, digester: Digester, process: Policy) -> None:
     log = Log.lock(connection, row.lifecycle_id)
     if connection.execute(_DONE, {"lifecycle": log.lifecycle_id}).rowcount:
         _Replay(log, row, digester, process).run()
+
+
+def _rename_destinations(connection: Connection, lifecycle_id: str, secret: str) -> None:
+    """More query parameters count as credentials now, and none of them may stay in a name."""
+    for name in connection.scalars(_DESTINATIONS, {"lifecycle": lifecycle_id}).all():
+        if is_endpoint_url(name) and (renamed := destination_of(name, secret)) != name:
+            for table in (delivery.deliveries, delivery.grants, delivery.receipts):
+                its_rows = (table.c.lifecycle_id == lifecycle_id) & (table.c.destination == name)
+                connection.execute(table.update().where(its_rows).values(destination=renamed))
 
 
 class _Replay:

@@ -160,7 +160,7 @@ class Feedback:
                 return event
             drafter = Drafter(log, self._host.policy)
             level = drafter.policy.remark_level(share, self._host.policy.share)
-            terms = drafter.terms(level, rater=rater, through_seq=through_seq)
+            terms = drafter.terms(level, rater=rater, through_seq=through_seq, is_rating=False)
             event = self._acts(log).remark(data, rater, terms, key)
         self._announce(event)
         return event

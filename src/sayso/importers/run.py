@@ -13,6 +13,7 @@ from sayso.importers.reading.files import STDIN, File, Finder
 from sayso.importers.recognition import FORMATS, read_conversations
 from sayso.importers.results import Imported, Problem, Report
 from sayso.importers.storing import sessions
+from sayso.log.catalog import take_turn_with_imports
 from sayso.log.values import check_choice
 
 _BATCH_CONVERSATIONS = 200
@@ -99,7 +100,7 @@ def _commit(host: Host, batch: list[_Found]) -> list[Imported]:
     """Several conversations share a transaction, since each commit waits for the disk."""
     results = []
     with host.gate.write() as connection:
-        sessions.take_turn(connection)
+        take_turn_with_imports(connection)
         for conversation, keys, file in batch:
             with closing(conversation):
                 session_id, outcome, events = sessions.save(

@@ -16,9 +16,11 @@ from sayso.log.values import MAX_SEQ, check_id, check_seq, from_json, to_json, u
 from sayso.storage.schema.log import events, imports, sessions
 
 MAX_LABEL_BYTES = 4096
+_IMPORTS_LOCK = 0x5A751  # PostgreSQL's advisory locks are numbers
 
 _BY_ID = select(sessions).where(sessions.c.id == bindparam("session"))
 _FORKS = select(sessions).where(sessions.c.ancestor == bindparam("lifecycle"))
+_SOURCE = select(imports.c.source).where(imports.c.lifecycle_id == bindparam("lifecycle"))
 _INSERT = sessions.insert().returning(sessions)
 
 
@@ -93,6 +95,16 @@ def page(
     if idle_since is not None:
         query = query.where(sessions.c.active_at <= idle_since)
     return [_header(row) for row in connection.execute(query)]
+
+
+def is_imported(connection: Connection, lifecycle_id: str) -> bool:
+    return connection.scalar(_SOURCE, {"lifecycle": lifecycle_id}) is not None
+
+
+def take_turn_with_imports(connection: Connection) -> None:
+    """Wait for whoever else locks several imported sessions, as SQLite does by itself."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_IMPORTS_LOCK})")
 
 
 def is_idle(log: Log, since: int) -> bool:

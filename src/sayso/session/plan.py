@@ -15,7 +15,7 @@ from sayso.log.model import Part
 from sayso.session.matching import Match, counterparts, find_matches
 
 
-class Gap(NamedTuple):
+class Unmatched(NamedTuple):
     old: range
     new: range
 
@@ -55,13 +55,13 @@ def plan(old: Sequence[Turn], new: Sequence[Turn]) -> Plan:
     return steps
 
 
-def _gaps(matches: Sequence[Match], old_length: int, new_length: int) -> list[Gap]:
+def _gaps(matches: Sequence[Match], old_length: int, new_length: int) -> list[Unmatched]:
     """What lies before each match, and lastly what follows them all."""
     gaps, old_at, new_at = [], 0, 0
     for old, new in matches:
-        gaps.append(Gap(range(old_at, old.start), range(new_at, new.start)))
+        gaps.append(Unmatched(range(old_at, old.start), range(new_at, new.start)))
         old_at, new_at = old.stop, new.stop
-    return [*gaps, Gap(range(old_at, old_length), range(new_at, new_length))]
+    return [*gaps, Unmatched(range(old_at, old_length), range(new_at, new_length))]
 
 
 def _until_a_new_answer(
@@ -80,7 +80,7 @@ def _until_a_new_answer(
 
 
 def _holds_new_answer(
-    old: Sequence[Turn], new: Sequence[Turn], gap: Gap, questions: list[int]
+    old: Sequence[Turn], new: Sequence[Turn], gap: Unmatched, questions: list[int]
 ) -> bool:
     if not any(new[at].role == "assistant" and at > questions[0] for at in gap.new):
         return False
@@ -92,7 +92,7 @@ def _holds_new_answer(
 
 
 def _changes_last_question(
-    old: Sequence[Turn], new: Sequence[Turn], gap: Gap, last_question: int
+    old: Sequence[Turn], new: Sequence[Turn], gap: Unmatched, last_question: int
 ) -> bool:
     """The same words in reply to another question are another answer, with no rating yet."""
     is_before_last_answer = last_question + 1 == gap.new.stop == len(new) - 1

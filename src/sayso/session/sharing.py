@@ -13,6 +13,7 @@ from sayso.delivery.status import SharingStatus, read_status
 from sayso.feedback import items
 from sayso.feedback.calls import check_options, rated_answer
 from sayso.host import Host
+from sayso.log import catalog
 from sayso.log.catalog import Header
 from sayso.log.store import Log
 from sayso.log.values import check_id, check_seq
@@ -132,6 +133,8 @@ class Sharing:
         Cancels unsent grants, makes the ratings private, and asks each destination to erase.
         """
         with self._host.gate.write() as connection:
+            if catalog.is_imported(connection, self._header.lifecycle_id):
+                catalog.take_turn_with_imports(connection)
             log = Log.lock(connection, self._header.lifecycle_id)
             items.make_private(log)
             event, destinations = Acts(log, self._header, self._host.policy).revoke()
@@ -156,4 +159,7 @@ class Sharing:
             answer = rated_answer(log, check_id(message_id, "The message id"))
             item = items.find(log, items.key_of(message_id, rater))
             level = drafter.policy.rating_level(share, (item or process).share)
-        return drafter.terms(level, rater=rater, answer=answer, through_seq=through_seq)
+        is_rating = message_id is not None
+        return drafter.terms(
+            level, rater=rater, answer=answer, through_seq=through_seq, is_rating=is_rating
+        )

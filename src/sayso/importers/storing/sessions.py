@@ -19,8 +19,6 @@ from sayso.log.store import Log
 from sayso.log.values import from_json, to_json
 from sayso.storage.schema.log import imports, sessions
 
-_IMPORT_LOCK = 0x5A751
-
 _IMPORTED = select(sessions.c.id, imports.c.lifecycle_id).join_from(
     imports, sessions, imports.c.lifecycle_id == sessions.c.lifecycle_id
 )
@@ -67,12 +65,6 @@ class KeyMaker:
     def _numbered(self, name: str) -> str:
         tally = "INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1"
         return key(name, self._seen.execute(f"{tally} RETURNING times", (name,)).fetchone()[0])
-
-
-def take_turn(connection: Connection) -> None:
-    """Make other importers wait for this transaction, as SQLite does by itself."""
-    if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_IMPORT_LOCK})")
 
 
 def save(
