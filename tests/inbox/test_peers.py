@@ -21,6 +21,7 @@ from tests.support.requirements import missing, shared_sample
 
 DSH = {"session.lifecycle_id": None, "session.format_version": 4}
 DSH_EVENTS = [
+    ("developer/message", {"message": {"id": "d", "content": "Be brief."}}),
     ("user/message", {"id": "c", "content": "Today is Monday.", "source": {"kind": "time"}}),
     ("user/message", {"id": "u", "content": [{"type": "text", "text": "Read it"}]}),
     (
@@ -60,13 +61,14 @@ def test_both_forms_of_deepseek_harness_become_a_conversation(send, inbox, form,
         rating, remark = remark, rating
     assert (rating["note"], rating["model"], rating["complete"]) == ("Good", "ds", True)
     assert [(m["role"], m["content"]) for m in rating["messages"]] == [
+        ("system", "Be brief."),
         ("system", "Today is Monday."),
         ("user", "Read it"),
         ("assistant", None),
         ("tool", "A file"),
         ("assistant", "Done"),
     ]
-    assert rating["messages"][2]["tool_calls"][0]["function"]["name"] == "read"
+    assert rating["messages"][3]["tool_calls"][0]["function"]["name"] == "read"
     assert remark["note"] is None
 
 

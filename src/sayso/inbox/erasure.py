@@ -5,11 +5,11 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, false, func, select
 
+from sayso.formats import dsh
 from sayso.inbox import derived, messages, scrubbing, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.reading import stored
 from sayso.inbox.schema import erased_events, events, feedback, search_words, sessions
-from sayso.log.model import ROLES
 from sayso.log.values import MAX_SEQ
 from sayso.ranges import Ranges
 
@@ -50,7 +50,7 @@ def erase(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
 def erase_all(connection: Connection, row: Any) -> None:
     """The team's erasure, which bars what has arrived and nothing else."""
     holdings = Holdings.of(row)
-    is_aside = (events.c.session == row.position) & events.c.type.not_in(ROLES)
+    is_aside = (events.c.session == row.position) & events.c.type.not_in(dsh.EVENT_ROLES)
     asides = Ranges.of(connection.scalars(select(events.c.seq).where(is_aside))) - holdings.stubs
     values = {
         "erased": (Ranges.loads(row.erased) | holdings.received).dumps(),

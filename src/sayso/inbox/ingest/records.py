@@ -13,7 +13,7 @@ from sayso.feedback.items import RATINGS
 from sayso.formats import dsh
 from sayso.inbox import messages
 from sayso.inbox.ingest import limits
-from sayso.log.model import DELETE, PUT, REMARK, REVOKE, ROLES, is_empty
+from sayso.log.model import DELETE, PUT, REMARK, REVOKE, is_empty
 from sayso.log.values import MAX_ID_BYTES, MAX_SEQ, check_id, check_seq
 from sayso.otlp import wire
 from sayso.ranges import Ranges
@@ -195,7 +195,7 @@ def _record(header: Header, raw: DecodedLog, latest: int) -> IncomingEvent:
     data, stored, places = ({}, "{}", None) if is_stub else _payload(raw)
     message_id = answer_id = model = first = last = by_places = only_hides = before = change = None
     text, revokes = "", False
-    if event_type in ROLES:
+    if event_type in dsh.EVENT_ROLES:
         if (bounds := get(wire.REPLACES)) is not None:
             span = next(iter(_ranges(bounds, wire.REPLACES, seq)), None)
             if span and span[0] < seq:

@@ -7,11 +7,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, or_, select
 
+from sayso.formats import dsh
 from sayso.inbox import messages
 from sayso.inbox.model import ReceivedMessage
 from sayso.inbox.reading.placement import span_of
 from sayso.inbox.schema import events
-from sayso.log.model import ROLES, Event
+from sayso.log.model import Event
 from sayso.log.values import from_json
 from sayso.storage.database import Database
 
@@ -22,7 +23,7 @@ _DECODER = json.JSONDecoder(parse_float=lambda n: float(n) if math.isfinite(floa
 _in_span = (events.c.session == bindparam("session")) & events.c.seq.between(
     bindparam("first"), bindparam("last")
 )
-_is_message = or_(*(events.c.type == name for name in ROLES))
+_is_message = or_(*(events.c.type == name for name in dsh.EVENT_ROLES))
 _SIZES = select(events.c.seq, events.c.size).where(_in_span).limit(bindparam("rows"))
 _EVENT_SIZES = _SIZES.order_by(events.c.seq)
 _MESSAGE_SIZES = {
@@ -115,7 +116,9 @@ def _message(
 ) -> ReceivedMessage:
     span = span_of(first, last)
     if withheld and withheld != messages.UNREADABLE:
-        return ReceivedMessage("", seq, ROLES[event_type], [], None, time, span, withheld=withheld)
+        return ReceivedMessage(
+            "", seq, dsh.EVENT_ROLES[event_type], [], None, time, span, withheld=withheld
+        )
     content = _data_of(data)
     message_id, role, parts, model = messages.content_or_raw(event_type, content)
     return ReceivedMessage(
