@@ -145,6 +145,17 @@ def test_in_a_changed_copy_of_a_file(sayso, imported, share, order, ids):
     assert only_the_new(share(copy))
 
 
+@pytest.mark.parametrize("is_revoked", [True, False])
+def test_in_a_file_whose_session_was_deleted_first(sayso, imported, share, receiver, is_revoked):
+    share(imported([transcripts.chat(*OLD, id="chat")]))
+    sayso.sessions.delete("chat")
+    if is_revoked:
+        sayso.sessions.revoke("chat")
+    receiver.requests.clear()
+    again = imported([transcripts.chat(*OLD, *NEW, id="chat")])
+    assert only_the_new(share(again)) == is_revoked
+
+
 def test_an_unrelated_import_with_one_short_line_in_common_goes_whole(imported, share):
     imported([transcripts.chat("go on", "a1", "q2", "a2", "q3", "a3")]).sharing.revoke()
     other = imported([transcripts.chat("go on", "b1", "r2", "b2", *NEW)], "other.jsonl")

@@ -71,13 +71,14 @@ def test_a_providers_summary_follows_what_it_retells(session, share):
     assert ("kept" in sent, "SECRET" in sent) == (True, False)
 
 
-def test_a_rewind_in_an_imported_log(imported, share):
+@pytest.mark.parametrize("parent", ["a", None])
+def test_a_rewind_in_an_imported_log(imported, share, parent):
     log = [claude("u", None, "user", "q1"), claude("a", "u", "assistant", "a1")]
     log += [
         claude("x", "a", "user", "my SECRET"),
         {"type": "last-prompt", "lastPrompt": "my SECRET"},
     ]
-    log += [claude("v", "a", "user", "reworded"), claude("b", "v", "assistant", "kept")]
+    log += [claude("v", parent, "user", "reworded"), claude("b", "v", "assistant", "kept")]
     sent = share(imported(log))
     assert ("kept" in sent, "SECRET" in sent) == (True, False)
 
@@ -192,6 +193,17 @@ def test_an_answer_that_streams_arrives_as_one(session, share, receiver):
         "assistant/message",
     ]
     assert receiver.records[1].data["parts"][0]["content"] == "It is Canberra."
+
+
+def test_feedback_that_goes_with_a_later_share_claims_only_what_does(
+    open_sayso, session, share, receiver
+):
+    first = session.sync(chat("q1", "a1", *SECRET))[1]
+    open_sayso(mode="DISABLED").sessions.get("s1").feedback.put(first.id, "negative")
+    session.sync(chat("q1", "a1", "q2", "a2"))
+    share(session)
+    assert receiver.seqs() == [0, 1, 4, 5, 6, 7, 8]
+    assert receiver.records[2].attributes["sayso.shares"] == [0, 1, 4, 4]
 
 
 def test_an_app_can_say_that_a_message_was_deleted(session, share):

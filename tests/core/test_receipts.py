@@ -342,7 +342,7 @@ class TestAfterDeletion:
 
 
 @on_sqlite
-@pytest.mark.parametrize(("deleted_first", "is_whole"), [(True, True), (False, None)])
+@pytest.mark.parametrize(("deleted_first", "is_whole"), [(True, True), (False, False)])
 def test_a_share_with_gaps_says_when_the_prompt_is_whole(
     sayso, session, receiver, deleted_first, is_whole
 ):

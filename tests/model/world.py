@@ -205,6 +205,10 @@ class World:
                 record = arrived.get(seq)
                 if record is None or (record.data != data and "item" not in data):
                     self._fail(life, f"preview: seq {seq} did not arrive as it was shown")
+            bounds = arrived[grant.said.seq].attributes["sayso.shares"]
+            pairs = zip(bounds[::2], bounds[1::2], strict=True)
+            if absent := {seq for a, b in pairs for seq in range(a, b + 1)} - arrived.keys():
+                self._fail(life, f"missing: seqs {absent}, which the feedback says that it shares")
             life.grants.remove(grant)
             self.counts["shares"] += 1
 

@@ -1,6 +1,6 @@
 """What is kept of a deleted session, so that what left it can still be taken back.
 
-That is its receipts, with every name as a keyed hash.
+That is its receipts, with every name as a keyed hash, and the keyed digests of an imported text.
 """
 
 from collections.abc import Callable
@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.consent import grants, receipts
+from sayso.consent import grants, receipts, revoked, state
 from sayso.consent.acts import revocation_draft
 from sayso.consent.receipts import Given
 from sayso.consent.revocability import is_revocable, latest_revocation, shared_forks
 from sayso.consent.sentences import revocation_sentence
+from sayso.log import catalog
 from sayso.log.model import FORMAT_VERSION
 from sayso.log.store import Log
 from sayso.storage.schema.delivery import NOWHERE
@@ -58,6 +59,9 @@ def prepare(log: Log, session_id: str, keyed_hash: KeyedHash) -> set[int]:
     if not (may_have_left or owed):
         log.connection.execute(_DISCARD, key)
         return owed
+    origin = state.memory(log).progress.origin
+    if origin is not None or catalog.is_imported(log.connection, log.lifecycle_id):
+        revoked.set_aside(log, origin)
     renamed = [
         key
         | {"at": seq, "to": destination, "idempotency_key": None}
@@ -96,6 +100,7 @@ def revoke(
         return Revoked(history[-1].seq, sorted(latest))
     log.next_seq = seq = history[-1].seq + 1  # a share ends at its own feedback
     log.append([revocation_draft(seq)])
+    revoked.wake(log)
     for destination in unrevoked:
         grants.add_delivery(log, destination, session_id, FORMAT_VERSION)
         grants.owe(log, destination, seq)

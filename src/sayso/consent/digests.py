@@ -7,7 +7,8 @@ from typing import Any
 
 from sayso.log.model import Part
 
-_DISTINCTIVE_CHARACTERS = 20  # "continue" and "thank you" are said in many conversations
+_DISTINCTIVE_BYTES = 20  # "continue" and "thank you" are said in many conversations
+_WHITE_SPACE = b" \t\r\n"
 _BYTES = {True: 12, False: 8}  # a digest's length tells whether its text is distinctive
 
 
@@ -21,16 +22,16 @@ class Digester:
         An app can hand a message back in another form, so ids, roles, white space and the way
         that it is cut into parts make no difference.
         """
-        pieces = ("".join(piece.split()) for piece in _pieces(parts))
+        pieces = (piece.encode().translate(None, _WHITE_SPACE) for piece in _pieces(parts))
         return " ".join(dict.fromkeys(self._digest(piece) for piece in pieces if piece))
 
     def origin(self, conversation_id: str) -> str:
         """Stands for the id that a file gives its conversation. No text can have this digest."""
-        return self._digest(f"the conversation with the id {conversation_id}")
+        return self._digest(f"the conversation with the id {conversation_id}".encode())
 
-    def _digest(self, piece: str) -> str:
-        size = _BYTES[len(piece) >= _DISTINCTIVE_CHARACTERS]
-        return blake2b(piece.encode(), key=self._key, digest_size=size).hexdigest()
+    def _digest(self, piece: bytes) -> str:
+        size = _BYTES[len(piece) >= _DISTINCTIVE_BYTES]
+        return blake2b(piece, key=self._key, digest_size=size).hexdigest()
 
 
 def is_distinctive(digest: str) -> bool:

@@ -23,11 +23,13 @@ _ours = outline.c.lifecycle_id == bindparam("lifecycle")
 _in_span = outline.c.seq.between(bindparam("first"), bindparam("last"))
 _is_shown = outline.c.hidden_at.is_(None)
 _ENTRIES = select(outline).where(_ours)
-_BETWEEN = _ENTRIES.where(_in_span).order_by(outline.c.seq)
+_between = _ENTRIES.where(_in_span).order_by(outline.c.seq)
+_BETWEEN = Prepared(_between)
+_A_PAGE = _between.limit(_PAGE)
 _AT = _ENTRIES.where(outline.c.seq.in_(bindparam("seqs", expanding=True)))
-_SHOWN = _ENTRIES.where(_is_shown, _in_span)
-_COPIES = _ENTRIES.where(outline.c.fingerprint == bindparam("fingerprint"))
-_HIDDEN_BY = _ENTRIES.where(outline.c.hidden_at == bindparam("by"))
+_SHOWN = Prepared(_ENTRIES.where(_is_shown, _in_span))
+_COPIES = Prepared(_ENTRIES.where(outline.c.fingerprint == bindparam("fingerprint")))
+_HIDDEN_BY = Prepared(_ENTRIES.where(outline.c.hidden_at == bindparam("by")))
 _SEQS = select(outline.c.seq).where(_ours)
 _LAST_QUESTION = (
     _SEQS.where(_is_shown, _in_span, outline.c.kind == "question", outline.c.place.is_(None))
@@ -41,7 +43,7 @@ _LAST_SPOKEN = (
     .limit(1)
 )
 _SHOWN_OR_HIDER = _SEQS.where(_in_span, or_(_is_shown, outline.c.kind == "hider"))
-_RETELLING = _BETWEEN.where(outline.c.retells.is_not(None))
+_RETELLING = Prepared(_between.where(outline.c.retells.is_not(None)))
 _LET_GO = _SEQS.where(
     outline.c.hidden_at > bindparam("first"),
     outline.c.fate.in_(("earlier-answer", "summarised", "out-of-window", "replaced")),
@@ -94,7 +96,7 @@ def at(log: Log, seqs: Sequence[int]) -> dict[int, Entry]:
 
 def pages(log: Log, first: int = 0) -> Iterator[list[Entry]]:
     """Every entry from a seq on, a bounded number at a time."""
-    while page := _read(log, _BETWEEN.limit(_PAGE), first=first, last=MAX_SEQ):
+    while page := _read(log, _A_PAGE, first=first, last=MAX_SEQ):
         yield page
         first = page[-1].seq + 1
 
@@ -188,8 +190,10 @@ def remove(log: Log) -> None:
 
 
 def _read(log: Log, statement: Any, **parameters: object) -> list[Entry]:
-    rows = log.connection.execute(statement, {"lifecycle": log.lifecycle_id, **parameters})
-    return [_entry(row) for row in rows.all()]
+    parameters["lifecycle"] = log.lifecycle_id
+    if isinstance(statement, Prepared):
+        return list(map(_entry, statement.all(log.connection, parameters)))
+    return list(map(_entry, log.connection.execute(statement, parameters).all()))
 
 
 def _in_order(entries: Sequence[Entry]) -> list[Entry]:

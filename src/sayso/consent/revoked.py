@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import bindparam, exists, false, func, literal, select
@@ -16,6 +17,7 @@ from sayso.storage.schema.log import imports
 from sayso.storage.upsert import upsert
 
 _DIGESTS_A_QUERY = 5000
+_DORMANT = "deleted "  # before a lifecycle id: its digests count only once it is revoked
 
 _ours = revoked.c.lifecycle_id == bindparam("lifecycle")
 _is_given = revoked.c.digest.in_(bindparam("digests", expanding=True))
@@ -23,7 +25,7 @@ _ANY = Prepared(select(exists().select_from(revoked)))
 _ADD = upsert(revoked, "shows_kinship")
 _KNOW = upsert(revoked, "digest")
 _AMONG = select(revoked.c.digest).where(_ours, _is_given)
-_ELSEWHERE = select(revoked).where(~_ours, _is_given)
+_ELSEWHERE = select(revoked).where(~_ours, _is_given, ~revoked.c.lifecycle_id.startswith(_DORMANT))
 _COUNT = select(func.count()).where(_ours, revoked.c.shows_kinship)
 _IMPORTED = (
     select(tables.outline.c.lifecycle_id, tables.outline.c.digests)
@@ -33,12 +35,26 @@ _IMPORTED = (
 )
 
 
-def remember(log: Log, first: int, origin: str | None) -> None:
+def remember(log: Log, first: int, origin: str | None, *, into: Log | None = None) -> None:
     """Note all that the session said from a seq on. A system prompt is many conversations' own."""
+    into = into or log
     for page in outline.pages(log, first):
-        know(log, (d for e in page if e.kind == "context" for d in e.digests.split()))
-        _add(log, _ADD, (d for e in page if e.kind != "context" for d in e.digests.split()), True)
-    _add(log, _ADD, [origin] if origin else [], True)
+        know(into, (d for e in page if e.kind == "context" for d in e.digests.split()))
+        _add(into, _ADD, (d for e in page if e.kind != "context" for d in e.digests.split()), True)
+    _add(into, _ADD, [origin] if origin else [], True)
+
+
+def set_aside(log: Log, origin: str | None) -> None:
+    """For a session that is about to be deleted, and may be revoked and imported again later."""
+    remember(log, 0, origin, into=replace(log, lifecycle_id=_DORMANT + log.lifecycle_id))
+
+
+def wake(log: Log) -> None:
+    """The deleted session has now been revoked."""
+    dormant = revoked.c.lifecycle_id == _DORMANT + log.lifecycle_id
+    log.connection.execute(
+        revoked.update().where(dormant).values(lifecycle_id=f"revoked {log.lifecycle_id}")
+    )
 
 
 def know(log: Log, digests: Iterable[str]) -> None:

@@ -41,7 +41,7 @@ class Page:
     rows: list[StoredEvent] = field(default_factory=list)
     current_puts: dict[str, int | None] = field(default_factory=dict)  # by item key
     latest_events: dict[str, int] = field(default_factory=dict)  # by item key
-    whole_prompts: set[int] = field(default_factory=set)  # seqs of puts
+    whole_prompts: dict[int, bool] = field(default_factory=dict)  # by the seq of a put
     has_lost_events: bool = False
 
 
@@ -96,7 +96,7 @@ def read_pages(connection: Connection, wanted: Mapping[str, Ranges]) -> dict[str
         pages[lifecycle_id].latest_events[item_key] = latest
     for page in pages.values():
         if page.current_puts:
-            page.whole_prompts.update(_with_whole_prompts(connection, page))
+            page.whole_prompts.update(_whole_prompts(connection, page))
     return pages
 
 
@@ -108,8 +108,8 @@ def current_puts(connection: Connection, items: list[tuple[str, str]]) -> Iterab
     return (current for current, _ in _ITEM_STATES.rows(connection, items))
 
 
-def _with_whole_prompts(connection: Connection, page: Page) -> Iterator[int]:
-    """The current ratings whose `session` share has gaps, but none in what the model saw."""
+def _whole_prompts(connection: Connection, page: Page) -> Iterator[tuple[int, bool]]:
+    """For each current rating whose `session` share has gaps: is what the model saw all there?"""
     for row in page.rows:
         if row.share != "session" or row.item_key is None or row.shares is None:
             continue
@@ -119,8 +119,7 @@ def _with_whole_prompts(connection: Connection, page: Page) -> Iterator[int]:
             shares = Ranges.loads(row.shares)
             if shares.count <= row.seq:
                 message_id, _ = from_json(row.item_key)
-                if is_prompt_whole(connection, row.lifecycle_id, message_id, shares):
-                    yield row.seq
+                yield row.seq, is_prompt_whole(connection, row.lifecycle_id, message_id, shares)
 
 
 def _within_count(wanted: Mapping[str, Ranges]) -> dict[str, Ranges]:

@@ -51,7 +51,10 @@ class RecordBuilder:
             if first is not None and last is not None:
                 extra[wire.REPLACES] = [first, last]
             if shares is not None:
-                extra |= _share_attributes(from_json(shares))
+                agreed = Ranges.loads(shares)
+                # Feedback that goes with a later share must not claim what has stayed home since.
+                claimed = agreed & going
+                extra |= _share_attributes(claimed.flat())
                 is_current = item_key is not None and page.current_puts[item_key] == seq
                 body = self._feedback_body(event_type, body, is_current)
                 if event_type in (DELETE, REVOKE):
@@ -60,8 +63,8 @@ class RecordBuilder:
                     continue
                 if item_key is not None and page.latest_events[item_key] not in going:
                     extra[wire.SUPERSEDED] = True
-                if seq in page.whole_prompts:
-                    extra[wire.WHOLE_PROMPT] = True
+                if seq in page.whole_prompts or (is_current and claimed != agreed):
+                    extra[wire.WHOLE_PROMPT] = claimed == agreed and page.whole_prompts[seq]
             elif event_type in _NO_PLACE_FOR_SUMMARIES and '"compaction"' in body:
                 body = _without_summaries(body)
             failed = event_type == _TOOL_RESULT and 'rror":' in body and is_failure(from_json(body))

@@ -157,8 +157,9 @@ class Sessions:
 
     def _remove(self, log: Log, id: str) -> None:
         items.remove_all(log)
+        owed = deleted.prepare(log, id, self._host.builder.keyed_hash)
         state.remove(log)
-        catalog.remove(log, keep_seqs=deleted.prepare(log, id, self._host.builder.keyed_hash))
+        catalog.remove(log, keep_seqs=owed)
 
     def _restrict(self, session: Session, wanted: SessionPolicy) -> None:
         with self._host.gate.write() as connection:

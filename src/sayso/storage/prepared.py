@@ -23,12 +23,15 @@ class Prepared:
         own = statement if on_sqlite is None else on_sqlite
         self._sql = cache(lambda *names: str(own.compile(dialect=_SQLITE, column_keys=names)))
 
-    def first(self, connection: Connection, parameters: Mapping[str, Any]) -> Sequence[Any] | None:
-        """The row that a key finds, if any."""
+    def all(self, connection: Connection, parameters: Mapping[str, Any]) -> Sequence[Any]:
         driver = connection.connection.driver_connection
         if not isinstance(driver, sqlite3.Connection):
-            return connection.execute(self._statement, parameters).first()
-        return next(iter(driver.execute(self._sql(), parameters).fetchall()), None)
+            return connection.execute(self._statement, parameters).all()
+        return driver.execute(self._sql(), parameters).fetchall()
+
+    def first(self, connection: Connection, parameters: Mapping[str, Any]) -> Sequence[Any] | None:
+        """The row that a key finds, if any."""
+        return next(iter(self.all(connection, parameters)), None)
 
     def run(self, connection: Connection, *rows: Mapping[str, Any]) -> None:
         driver = connection.connection.driver_connection

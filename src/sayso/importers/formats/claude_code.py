@@ -122,6 +122,8 @@ class _Thread:
             return
         self._note_header(line, kind)
         depth = self._places.get(text(line.get("parentUuid")) or "", (len(self._prompts), 0))[0]
+        if kind == "user" and line.get("parentUuid", "") is None:  # a rewind to the very start
+            depth = 0
         before = self._messages
         try:
             turns = _read_turns(line, kind, self._split_prompt)
