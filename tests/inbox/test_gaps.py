@@ -9,6 +9,7 @@ from tests.inbox.sending import NOON, exchange, message, post, put, record
 
 sqlite_only = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 WHOLE = {"sayso.whole_prompt": True}
+NOT_WHOLE = {"sayso.whole_prompt": False}
 
 
 def prompts(inbox):
@@ -37,9 +38,10 @@ def test_gaps_are_no_part_of_a_prompt_only_if_the_sender_says_so(send, inbox, ex
 
 
 @sqlite_only
-def test_a_share_that_starts_late_is_not_taken_for_a_cleared_chat(send, inbox):
-    send(*said(2, 3), put(4, 3, shares=[2, 4], share="session"))
-    assert prompts(inbox) == []
+@pytest.mark.parametrize(("extra", "expected"), [(NOT_WHOLE, []), ({}, [["t2"]])])
+def test_a_late_start_is_a_clear_unless_the_sender_denies_it(send, inbox, extra, expected):
+    send(*said(2, 3), put(4, 3, shares=[2, 4], share="session", extra=extra))
+    assert prompts(inbox) == expected
 
 
 @sqlite_only

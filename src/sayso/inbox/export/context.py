@@ -85,9 +85,8 @@ def is_unchanged(connection: Connection, row: Any) -> bool:
 def _start_of_chat(connection: Connection, row: Any, shared_from: int) -> int:
     """Where the prompt starts if the sender has not said that its share holds all of it.
 
-    The first release began a whole session's share above 0 only after a clear, when the model saw
-    nothing earlier, or at a revocation, when it did. Senders now have more reasons, so this is
-    known only of the ratings that were stored by then.
+    A sender that says nothing either way, as the first release did, begins a whole session's share
+    above 0 only after a clear, when the model saw nothing earlier, or at a revocation, when it did.
     """
     was_cleared = (
         row.prompt is None

@@ -77,7 +77,7 @@ class Change:
     key: tuple[Any, ...]
     shares: Ranges = field(default_factory=Ranges)
     values: dict[str, str | None] = field(default_factory=dict)  # no kind: it is not current
-    prompt: Prompt = "unsure"
+    prompt: Prompt | None = None
 
 
 @dataclass(slots=True)
@@ -285,7 +285,9 @@ def _change(
     if not is_current:
         return Change(key)
     values |= {name: _text(item, name) for name in ("rating", "note", "correction")}
-    prompt: Prompt = "whole" if attributes.get(wire.WHOLE_PROMPT) is True else "unsure"
+    prompt: Prompt | None = None
+    if (is_whole := attributes.get(wire.WHOLE_PROMPT)) is not None:
+        prompt = "whole" if is_whole is True else "unsure"
     return Change(key, shares, values | {"kind": "rating", "message_id": message_id}, prompt)
 
 
