@@ -1,6 +1,7 @@
 """The inbox: its queue at scale, ingest beside the sender, and the memory that an export takes."""
 
 import json
+import os
 import random
 import sqlite3
 import statistics
@@ -20,7 +21,7 @@ import httpx
 
 from benchmarks.workload import in_a_fresh_process, megabytes
 from sayso import Sayso
-from sayso.inbox import Filters, Inbox
+from sayso.inbox import Filters, Inbox, search
 from sayso.inbox.ingest.records import DecodedLog, read_batch
 from sayso.inbox.ingest.store import store
 from sayso.log.model import PUT
@@ -74,7 +75,7 @@ def fill(inbox: Inbox, records: list[DecodedLog]) -> None:
 @contextmanager
 def served(database: str) -> Iterator[httpx.Client]:
     command = [sys.executable, "-m", "sayso", "inbox", "serve", "--port=0", "--database", database]
-    environment = {"SAYSO_INBOX_TOKEN": _TOKEN}
+    environment = {"SAYSO_INBOX_TOKEN": _TOKEN, "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             url = server.stdout.readline().split()[2].removesuffix("/v1/logs")
@@ -138,7 +139,7 @@ def send(folder: Path, texts: list[str], sessions: int) -> tuple[float, list[byt
 
 def ingest_rate(name: str, database: str, folder: Path, sessions: int) -> Figures:
     texts = prose(EVENTS, 920)  # 1 KB with the message's other fields
-    sending, ingesting = [], []
+    sending, ingesting, indexing = [], [], []
     with served(database) as client, Inbox(database) as inbox:
         client.get("/healthz")
         for round_number in range(1, 6):
@@ -148,10 +149,18 @@ def ingest_rate(name: str, database: str, folder: Path, sessions: int) -> Figure
             for body in bodies:
                 client.post("/v1/logs", content=body, headers=_HEADERS).raise_for_status()
             ingesting.append(time.perf_counter() - started)
+            # The next round's sender must not compete with this one's indexing.
+            while search.has_backlog(inbox._database):
+                time.sleep(0.05)
+            with inbox._database.write() as connection:
+                if not inbox._database.is_sqlite:
+                    search.merge_new_words(connection)
+            indexing.append(time.perf_counter() - started - ingesting[-1])
             assert [s.complete for s in inbox.sessions()] == [True] * round_number * sessions
         assert inbox.queue(Filters(search=texts[0].split()[0])).items
     sent, taken = statistics.median(sending), statistics.median(ingesting)
     measured = f"{sent / taken:.2f}× ({EVENTS / taken:,.0f} against {EVENTS / sent:,.0f} a second)"
+    measured += f", with {statistics.median(indexing):.1f} s more until all is indexed"
     spread = "one session" if sessions == 1 else f"{sessions:,} sessions"
     what = f"Ingest of 10,000 events of 1 KB in {spread} against the sender with `redact=[]`"
     return [(f"{what}, {name}", measured, "at least 0.5×")]

@@ -97,7 +97,7 @@ def check(inbox, batch) -> None:
         inbox.erase(session)
     assert store(database, batch).stored == 0
     with database.write() as connection:
-        for table in (schema.events, schema.search_words):
+        for table in (schema.events, schema.search_words, schema.search_backlog):
             left = connection.execute(table.select()).all()
             assert all(getattr(row, "type", None) == "feedback/revoke" for row in left)
         for row in connection.execute(schema.feedback.select()).all():

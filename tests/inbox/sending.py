@@ -6,6 +6,10 @@ import json
 from google.protobuf import json_format
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
+from sayso.inbox.ingest import otlp_json
+from sayso.inbox.ingest.records import read_batch
+from sayso.inbox.ingest.store import store
+
 NOON = 1_700_049_600_000  # 2023-11-15 12:00 UTC
 JSON = {"Content-Type": "application/json"}
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
@@ -82,6 +86,13 @@ def request(records, resource=()):
 
 def as_protobuf(document):
     return json_format.ParseDict(document, ExportLogsServiceRequest()).SerializeToString()
+
+
+def ingest(inbox, *records, resource=()):
+    """Stores records without a server. All of them must be accepted."""
+    batch = read_batch(otlp_json.decode(json.dumps(request(records, resource)).encode()), "")
+    store(inbox._database, batch)
+    assert not batch.rejected
 
 
 def post(client, records, *, resource=(), key=None, encoding="json"):

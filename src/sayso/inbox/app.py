@@ -12,12 +12,12 @@ from sqlalchemy import select
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from sayso.errors import StorageError
+from sayso.inbox import search
 from sayso.inbox.api import Inbox, InboxSettings
 from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
 from sayso.inbox.receiver import Receiver, is_local
 from sayso.inbox.schema import sessions
-from sayso.inbox.search import merge_new_words
 from sayso.web.guards import SecurityHeaders
 from sayso.web.login import new_token
 from sayso.web.serving import new_app
@@ -80,10 +80,15 @@ def _keep_tidy(inbox: Inbox, receiver: Receiver, stopped: threading.Event) -> No
     while not stopped.is_set():
         try:
             inbox._scrubber.scrub_if_rested()
+            while receiver.is_idle and not stopped.is_set() and search.has_backlog(database):
+                with database.write() as connection:
+                    if not search.index_some_backlog(connection):
+                        break  # another worker has what is left
+                receiver.has_stored.set()
             if not database.is_sqlite and receiver.has_stored.is_set():
                 receiver.has_stored.clear()
                 with database.write() as connection:
-                    merge_new_words(connection)
+                    search.merge_new_words(connection)
         except StorageError as error:
             _log.error("%s", error)
         stopped.wait(_TIDY_SECONDS)

@@ -12,6 +12,11 @@ Rows = Sequence[Sequence[Any]]
 _SQLITE_PARAMETERS = 30_000
 
 
+def chunks(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    """As many at a time as one statement should name."""
+    return (ids[start : start + 500] for start in range(0, len(ids), 500))
+
+
 def insert(connection: Connection, table: Table, columns: Sequence[str], rows: Rows) -> None:
     if not rows:
         return

@@ -9,7 +9,7 @@ from sayso.formats import dsh
 from sayso.inbox import derived, messages, scrubbing, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.reading import stored
-from sayso.inbox.schema import erased_events, events, feedback, search_words, sessions
+from sayso.inbox.schema import erased_events, events, feedback, sessions
 from sayso.log.values import MAX_SEQ
 from sayso.ranges import Ranges
 
@@ -30,9 +30,6 @@ _MARK = erased_events.insert().from_select(
     ),
 )
 _MARKS = select(erased_events).where(_in_span(erased_events))
-_FORGET_NOTES = search_words.delete().where(
-    search_words.c.feedback_id.in_(select(feedback.c.id).where(_in_span(feedback)))
-)
 _DELETE_EVENTS = events.delete().where(_in_span(events))
 _DELETE_FEEDBACK = feedback.delete().where(_in_span(feedback))
 _EMPTY_FEEDBACK = (
@@ -73,7 +70,9 @@ def _erase(
 ) -> Any:
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        for statement in (_MARK, _FORGET_NOTES, remove_feedback, _DELETE_EVENTS):
+        given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
+        search.forget_notes(connection, [key for key, seq in given if seq in seqs])
+        for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
         # A comment on a rating that was given again may quote what is now erased.
@@ -95,10 +94,10 @@ def _erase(
 
 def _index_afresh(connection: Connection, session: int) -> None:
     """The messages that stay shared rows of words with the erased ones."""
-    connection.execute(search_words.delete().filter_by(session=session, feedback_id=None))
+    search.forget_messages(connection, session)
     indexer = search.Indexer(connection)
     seq = 0
     while page := stored.message_page(connection, session, seq, MAX_SEQ):
-        indexer.add(messages.searchable([message.parts for message in page]), session)
+        indexer.add(list(messages.searchable([message.parts for message in page])), session)
         seq = page[-1].seq + 1
     indexer.flush()

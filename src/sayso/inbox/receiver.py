@@ -56,6 +56,10 @@ class Receiver:
         self._decoding = CapacityLimiter(_DECODED_AT_ONCE)
         self.has_stored = threading.Event()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._decoding.borrowed_tokens
+
     async def receive(self, request: Request) -> Response:
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         with self._metrics.seconds.time():

@@ -114,7 +114,7 @@ feedback = Table(
     Column("comment", Text),  # JSON
     Column("note", Text),  # JSON
     Column("correction", Text),  # JSON
-    Column("prompt", Text),  # see `Prompt`; NULL if it was stored by the first release
+    Column("prompt", Text),  # see `Prompt`; NULL if the sender did not say
     Index("feedback_session", "session", "message_id"),
     partial_index("feedback_newest", "time", "id", where="kind IS NOT NULL"),
     *(
@@ -133,6 +133,19 @@ search_words = Table(
     Column("words", Text, nullable=False),
     Index("search_words_session", "session"),
     partial_index("search_words_feedback", "feedback_id", where="feedback_id IS NOT NULL"),
+)
+
+# Words that are not in `search_words` yet, each between spaces. See `search`.
+search_backlog = Table(
+    "search_backlog",
+    _tables,
+    Column("position", Serial, primary_key=True),
+    Column("session", BigInteger, nullable=False),
+    Column("feedback_id", Text),
+    Column("size", Integer, nullable=False),
+    Column("words", Text, nullable=False),
+    Index("search_backlog_session", "session", "size"),
+    partial_index("search_backlog_feedback", "feedback_id", where="feedback_id IS NOT NULL"),
 )
 
 ingest_keys = Table(
@@ -178,5 +191,9 @@ for _dialect, _statements in _SEARCH_INDEX.items():
     for _statement in _statements:
         _ddl = DDL(_statement)  # type: ignore[no-untyped-call]
         event.listen(search_words, "after_create", _ddl.execute_if(dialect=_dialect))
+
+# Compressing a row that is about to go would take longer than writing it.
+_uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
+event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
 INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002"))

@@ -66,6 +66,14 @@ def word_sets(texts: Iterable[str]) -> Iterator[set[str]]:
     yield plain | _indexed(pieces) if pieces else plain
 
 
+def spaced_words(texts: Iterable[str]) -> str:
+    """The same words between spaces, perhaps with repeats, which is far quicker for plain text."""
+    text = " ".join(texts)
+    if text.isascii() and not _has_long_word(cut := text.encode().translate(_ASCII_WORDS)):
+        return cut.decode()
+    return " ".join(_indexed(set(_pieces(text))))
+
+
 def query_words(query: str) -> list[tuple[str, bool]]:
     """Each word that a match must have, and whether `*` made it a prefix."""
     wanted: set[tuple[str, bool]] = set()

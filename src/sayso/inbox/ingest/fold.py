@@ -1,15 +1,14 @@
 """Fold feedback events into current feedback: for each rating, the highest seq wins."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.inbox import bulk, derived, scrubbing
+from sayso.inbox import bulk, derived, scrubbing, search
 from sayso.inbox.ingest.admission import Arrival
 from sayso.inbox.ingest.limits import dump_event
 from sayso.inbox.ingest.records import Change, IncomingEvent
-from sayso.inbox.schema import feedback, search_words
+from sayso.inbox.schema import feedback
 from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
 
@@ -18,7 +17,6 @@ _Changed = tuple[Arrival, IncomingEvent, Change]
 _TYPED = ("note", "correction", "comment")
 _ids: Any = bindparam("ids", expanding=True)
 _KNOWN = select(*feedback.c["id", "seq", "shares", *_TYPED]).where(feedback.c.id.in_(_ids))
-_FORGET_WORDS = search_words.delete().where(search_words.c.feedback_id.in_(_ids))
 _FORGET = feedback.delete().where(feedback.c.id.in_(_ids))
 _EMPTY = dict.fromkeys(feedback.c.keys())
 
@@ -34,7 +32,7 @@ def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> b
     narrowed: set[int] = set()
     added: dict[int, list[Ranges]] = {}
     dropped_text = False
-    for ids in _chunks(list(latest)):
+    for ids in bulk.chunks(list(latest)):
         older = [key for key in ids if not latest[key][0].is_first]
         known = {row.id: row for row in connection.execute(_KNOWN, {"ids": older})} if older else {}
         winners = {}
@@ -65,7 +63,7 @@ def _save(
     connection: Connection, indexer: Indexer, winners: dict[str, _Changed], known: dict[str, Any]
 ) -> bool:
     if replaced := [key for key in winners if key in known]:
-        connection.execute(_FORGET_WORDS, {"ids": replaced})
+        search.forget_notes(connection, replaced)
         connection.execute(_FORGET, {"ids": replaced})
     rows = {}
     for key, (arrival, event, change) in winners.items():
@@ -83,14 +81,10 @@ def _save(
         texts = {name: text for name in ("note", "correction") if (text := change.values.get(name))}
         rows[key] = row | {name: dump_event(text) for name, text in texts.items()}
         if texts:
-            indexer.add(texts.values(), session, key)
+            indexer.add(list(texts.values()), session, key)
     bulk.insert(connection, feedback, list(_EMPTY), [list(row.values()) for row in rows.values()])
     return any(
         getattr(known[key], name) not in (None, rows[key][name])
         for key in replaced
         for name in _TYPED
     )
-
-
-def _chunks(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[start : start + 500] for start in range(0, len(ids), 500))

@@ -97,7 +97,7 @@ def _write(connection: Connection, arrivals: list[Arrival]) -> bool:
     bulk.insert(connection, events, _EVENT_COLUMNS, rows)
     indexer = Indexer(connection)
     for arrival in arrivals:
-        indexer.add((event.text for event in arrival.events), arrival.row.position)
+        indexer.add([event.text for event in arrival.events], arrival.row.position)
     dropped_text = fold.fold(connection, indexer, arrivals)
     indexer.flush()
     now = clock.now()

@@ -1,4 +1,4 @@
-"""Tell events apart by more than their seq, and remember which of them were erased."""
+"""Tell events apart by more than their seq, remember which were erased, and index words later."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -36,9 +36,28 @@ def upgrade() -> None:
     )
     op.create_index("erased_events_seq", "erased_events", ["session", "seq"])
 
+    op.create_table(
+        "search_backlog",
+        sa.Column("position", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("session", sa.BigInteger, nullable=False),
+        sa.Column("feedback_id", sa.Text),
+        sa.Column("size", sa.Integer, nullable=False),
+        sa.Column("words", sa.Text, nullable=False),
+    )
+    op.create_index("search_backlog_session", "search_backlog", ["session", "size"])
+    is_note = sa.text("feedback_id IS NOT NULL")
+    op.create_index(
+        "search_backlog_feedback",
+        "search_backlog",
+        ["feedback_id"],
+        sqlite_where=is_note,
+        postgresql_where=is_note,
+    )
+
     if op.get_bind().dialect.name == "sqlite":
         # Notes that were edited or withdrawn until now have left traces in the file.
         op.execute("INSERT INTO pending_scrubs DEFAULT VALUES")
         op.execute("INSERT INTO search_index (search_index, rank) VALUES ('automerge', 12)")
     else:
         op.execute("ALTER INDEX search_index SET (gin_pending_list_limit = 32768)")
+        op.execute("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")
