@@ -29,16 +29,20 @@ session, history = st.session_state.session, st.session_state.history
 st.title("Chat")
 if st.button("New chat"):
     history.clear()
+if text := st.chat_input("Ask anything"):
+    history.append({"role": "user", "content": text})
 
 for message in session.sync(history, model=MODEL):
     with st.chat_message(message.role):
         st.markdown(message.text)
         thumbs(session, message)
 
-if text := st.chat_input("Ask anything"):
-    st.chat_message("user").markdown(text)
-    question = {"role": "user", "content": text}
-    stream = client.chat.completions.create(model=MODEL, messages=[*history, question], stream=True)
-    answer = st.chat_message("assistant").write_stream(stream)
-    history += [question, {"role": "assistant", "content": answer}]
+# Any click stops this run, and the next one asks again. Only a finished answer joins the history.
+if history and history[-1]["role"] == "user":
+    with client.chat.completions.create(model=MODEL, messages=history, stream=True) as stream:
+        answer = st.chat_message("assistant").write_stream(stream)
+    history.append({"role": "assistant", "content": answer})
+    st.rerun()
+elif history and st.button("Retry"):
+    history.pop()
     st.rerun()

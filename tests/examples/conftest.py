@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -14,23 +15,39 @@ from tests.support.requirements import ROOT
 
 
 class ModelHandler(BaseHTTPRequestHandler):
-    """Chat Completions. The nth request gets "Answer n.", streamed if it asks."""
+    """Chat Completions. The nth request gets "Answer n.", streamed if it asks.
+
+    While the server's `gate` is closed, a stream says "Thinking it over", and then only adds dots.
+    """
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request["messages"])
-        pieces = ["Answer ", f"{len(self.server.requests)}."]
-        if request.get("stream"):
-            chunks = [{"choices": [{"index": 0, "delta": {"content": p}}]} for p in pieces]
-            lines = [*map(json.dumps, chunks), "[DONE]"]
-            media_type, body = "text/event-stream", "".join(f"data: {x}\n\n" for x in lines)
-        else:
-            message = {"role": "assistant", "content": "".join(pieces)}
-            media_type, body = "application/json", json.dumps({"choices": [{"message": message}]})
+        answer = f"Answer {len(self.server.requests)}."
+        is_streamed = request.get("stream")
         self.send_response(200)
-        self.send_header("Content-Type", media_type)
+        self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
         self.end_headers()
-        self.wfile.write(body.encode())
+        if is_streamed:
+            with suppress(OSError):  # the app may stop listening
+                self.stream(answer)
+        else:
+            message = {"role": "assistant", "content": answer}
+            self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
+
+    def stream(self, answer):
+        def send(piece):
+            chunk = {"choices": [{"index": 0, "delta": {"content": piece}}]}
+            self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+
+        if not self.server.gate.is_set():
+            send("Thinking it over")
+            while not self.server.gate.wait(0.1):
+                send(".")
+            send(" ")
+        send(answer[:7])
+        send(answer[7:])
+        self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_arguments):
         pass
@@ -39,9 +56,11 @@ class ModelHandler(BaseHTTPRequestHandler):
 @pytest.fixture
 def model():
     with ThreadingHTTPServer(("127.0.0.1", 0), ModelHandler) as server:
-        server.requests = []
+        server.requests, server.gate = [], threading.Event()
+        server.gate.set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
+        server.gate.set()
         server.shutdown()
 
 

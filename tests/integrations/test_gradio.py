@@ -1,8 +1,11 @@
-"""The like handler. The example's test clicks the real thumbs in a browser."""
+"""The like handler alone. `test_gradio_pages.py` clicks the real thumbs in a browser."""
 
 import gradio as gr
 import pytest
 
+from sayso.integrations._gradio_chat import Options
+from sayso.integrations._gradio_page import Page
+from sayso.integrations._gradio_screen import Report
 from sayso.integrations.gradio import ChatFeedback
 
 REQUEST = gr.Request(session_hash="tab", username="ada")
@@ -82,3 +85,71 @@ def test_files_and_components_are_named_without_the_servers_paths(
     assert delivered("uri")[0]["uri"] == "cat.png"
     assert delivered("component")[0]["name"] == "html"
     assert str(tmp_path).encode() not in receiver.raw
+
+
+class Reports:
+    """What a browser tells its page, with none of a browser's timing."""
+
+    def __init__(self, sayso):
+        self.page = Page(Options(sayso, None, None, True, None), REQUEST, is_grouped=True)
+        self.count, self.view = 0, self.page.view()
+
+    def send(self, texts, *, like=None, is_writing=False):
+        history = [
+            {
+                "role": "user" if text.endswith("?") else "assistant",
+                "content": [{"text": text, "type": "text"}],
+            }
+            for text in texts.split()
+        ]
+        self.count += 1
+        report = Report(history, self.count, 0, self.view.number, self.view.offer, {}, is_writing)
+        if like is None:
+            self.page.see(report)
+        else:
+            self.page.press(report, like, "positive")
+        self.view = self.page.view()
+
+
+def texts(delivered):
+    return " ".join(part["content"] for part in delivered("text"))
+
+
+def test_a_click_that_arrives_after_the_stream_ended_shares_no_half(sayso, delivered):
+    browser = Reports(sayso)
+    browser.send("One? Ha", is_writing=True)
+    browser.send("One? Half", like=1)
+    browser.send("One? Half-and-whole")
+    assert texts(delivered) == ""
+    browser.send("One? Half-and-whole")
+    assert texts(delivered) == "One? Half-and-whole"
+
+
+def test_a_click_does_not_land_on_the_answer_that_replaced_its_own(sayso, delivered):
+    browser = Reports(sayso)
+    browser.send("One? First", like=1)
+    browser.send("One? Second")
+    browser.send("One? Second")
+    assert texts(delivered) == ""
+    assert browser.view.lines[0].startswith("Not saved.")
+    browser.send("One? Second", like=1)
+    assert texts(delivered) == "One? Second"
+
+
+@pytest.mark.parametrize("is_writing", [False, True])
+def test_a_deletion_straight_after_an_answer_is_no_window(sayso, delivered, is_writing):
+    browser = Reports(sayso)
+    browser.send("One? A")
+    browser.send("One? A", like=1)
+    browser.send("One? A Deleted? B Three? C", is_writing=is_writing)
+    browser.send("Three? C")
+    browser.send("Three? C", like=1)
+    assert texts(delivered) == "One? A Three? C"
+
+
+def test_a_deletion_leaves_the_last_answer_its_thumb(sayso):
+    browser = Reports(sayso)
+    browser.send("One? A Two? B")
+    browser.send("One? A Two? B", like=3)
+    browser.send("Two? B", is_writing=True)
+    assert browser.view.thumbs[0]["thumb"] == "Like"

@@ -1,6 +1,8 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from tests.support.receiver import partial_success
+
 
 def script(session, share):
     import streamlit as st
@@ -87,3 +89,73 @@ def test_a_flip_never_shares_more_than_the_sentence_says(open_app, session):
     assert "stays private" in app.run().caption[0].value
     app.feedback[0].set_value(1).run()
     assert ratings(session) == [("positive", "none")]
+
+
+def captions(app):
+    return " ".join(caption.value for caption in app.run().caption)
+
+
+def test_the_receipt_is_shown_after_a_click_and_in_a_new_tab(open_app, sayso, session, receiver):
+    app = open_app()
+    app.feedback[0].set_value(1).run()
+    assert "Rating waiting to be sent" in captions(app)
+    assert sayso.flush()
+    assert f"Rating sent to 127.0.0.1:{receiver.port}." in captions(open_app())
+
+    receiver.answer = lambda request: partial_success(len(request.records))
+    app.feedback[0].set_value(0).run()
+    sayso.flush()
+    assert "Rating not sent" in captions(app)
+
+    session.sharing.revoke()
+    assert "Rating saved here, and private. Request to erase waiting" in captions(app)
+
+
+def test_a_note_goes_with_its_thumb_until_it_is_emptied_or_the_thumb_flips(
+    open_app, session, delivered, receiver
+):
+    def write(note):
+        app.text_area[0].set_value(note)
+        app.button[0].click().run()
+        return session.feedback.list()[0].note
+
+    app = open_app()
+    assert not app.text_area
+    app.feedback[0].set_value(0).run()
+    assert write("Too curt.") == "Too curt."
+    assert delivered("text")
+    assert receiver.records[-1].data["item"]["note"] == "Too curt."
+    assert open_app().text_area[0].value == "Too curt."
+
+    assert write("x" * 9000) == "Too curt."
+    assert app.warning[0].value.startswith("Not saved.")
+    assert write(" ") is None
+    write("Wrong.")
+    app.feedback[0].set_value(1).run()
+    assert session.feedback.list()[0].note is None
+
+
+def test_a_click_stays_within_the_session_and_within_the_sentence(open_app, session, receiver):
+    session.update(max_share="turn")
+    app = open_app(share="session")
+    assert "this exchange" in app.caption[0].value
+
+    elsewhere = f"localhost:{receiver.port}"
+    for change in ({"max_share": "session"}, {"destination": f"http://{elsewhere}/v1/logs"}):
+        session.update(**change)
+        app.feedback[0].set_value(1).run()
+        assert "has changed" in app.warning[0].value
+        assert (ratings(session), app.feedback[0].value) == ([], None)
+    assert f"whole conversation so far will be sent to {elsewhere}" in app.caption[0].value
+
+    session.update(max_share="feedback")
+    app.feedback[0].set_value(1).run()
+    assert ratings(session) == [("positive", "feedback")]
+
+
+def test_what_was_added_after_the_page_was_drawn_stays_home(open_app, session, delivered, receiver):
+    app = open_app()
+    session.append("app/trace", {"said": "afterwards"})
+    app.feedback[0].set_value(1).run()
+    assert delivered("text")
+    assert b"afterwards" not in receiver.raw

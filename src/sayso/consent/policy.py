@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from sayso.consent.levels import is_narrower, narrowest, remark_level
-from sayso.consent.sentences import sentence
 from sayso.errors import ShareNotAllowed
 from sayso.settings import Mode, Share
 
@@ -22,10 +21,6 @@ class Policy:
     def live_destination(self) -> str | None:
         """Where this process delivers, if anywhere."""
         return self.destination if self.mode == "FEEDBACK_ONLY" else None
-
-    def describe(self, share: Share) -> str:
-        """What a rating sends, where no session is known yet."""
-        return sentence(share, self.live_destination)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """What a Gradio chatbot shows, as turns and as bubbles."""
 
 import re
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from sayso.formats.parts import call_part, read_content, response_part, text_of
 from sayso.formats.turn import Turn
-from sayso.log.model import Part
+from sayso.log.model import Message, Part
 
 History = list[dict[str, Any]]
+Said = TypeVar("Said", Turn, Message)
 
 _THINKING = re.compile(r"\b(reasoning|thinking|thoughts?)\b", re.IGNORECASE)
 
@@ -26,8 +28,32 @@ def answers_by_bubble(history: History, *, is_grouped: bool) -> dict[int, int]:
     return answers
 
 
+def questions(turns: Sequence[Turn]) -> list[Turn]:
+    return [turn for turn in turns if turn.role == "user" and turn.parts]
+
+
+def through_last_question(turns: list[Turn]) -> list[Turn]:
+    asked = [at for at, turn in enumerate(turns) if turn.role == "user"]
+    return turns[: asked[-1] + 1] if asked else []
+
+
+def exchanges(turns: list[Said]) -> list[list[Said]]:
+    """Each question with its replies. What stands before the first is an exchange too."""
+    starts: list[int] = [at for at, turn in enumerate(turns) if turn.role == "user" or at == 0]
+    return [turns[start:stop] for start, stop in pairwise([*starts, len(turns)])]
+
+
+def end_of_replies(turns: Sequence[Turn], start: int) -> int:
+    """The index of the first question from `start` on, or else the end."""
+    return next((at for at in range(start, len(turns)) if turns[at].role == "user"), len(turns))
+
+
 def _title(message: dict[str, Any]) -> str | None:
     return (message.get("metadata") or {}).get("title")
+
+
+def shown_text(message: dict[str, Any]) -> str:
+    return "".join(block.get("text", "") for block in message["content"] if isinstance(block, dict))
 
 
 def turn_of(message: dict[str, Any]) -> Turn:
