@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.model.world import World
+from tests.model.world import STEPS, World
 from tests.support.receiver import Receiver
 
 SIDE_BY_SIDE = 100
@@ -14,6 +14,7 @@ SIDE_BY_SIDE = 100
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("histories", type=int)
 parser.add_argument("--first-seed", type=int, default=0)
+parser.add_argument("--steps", type=int, default=STEPS, help="after each one's opening turns")
 options = parser.parse_args()
 
 logging.getLogger("sayso").setLevel(logging.ERROR)  # the outages are meant
@@ -23,6 +24,6 @@ with Receiver() as receiver:
         seed, size = options.first_seed + done // SIDE_BY_SIDE, SIDE_BY_SIDE
         with tempfile.TemporaryDirectory() as name:
             world = World(seed, Path(name) / "host.db", Path(name), receiver)
-            totals += world.run(min(size, options.histories - done))
+            totals += world.run(min(size, options.histories - done), options.steps)
         print(f"seed {seed}: {min(done + size, options.histories):,} histories", flush=True)
 print(", ".join(f"{number:,} {name}" for name, number in totals.most_common()))

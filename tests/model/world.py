@@ -19,7 +19,7 @@ _MARK = re.compile(r"\b(own|m)(\d+)x\b")
 
 
 class World:
-    """A history is one conversation with its forks and copies, through `STEPS` random steps."""
+    """A history is one conversation with its forks and copies, through some random steps."""
 
     def __init__(self, seed, database, folder, receiver):
         self.chance, self.marks = random.Random(seed), count(1)
@@ -31,11 +31,11 @@ class World:
         self._offered = defaultdict(set)  # by lifecycle: (destination, seq), accepted or not
         self._arrived = defaultdict(dict)  # by (lifecycle, destination): seq -> record
 
-    def run(self, histories):
+    def run(self, histories, steps=STEPS):
         self.restart(self.endpoints[0])
         try:
             families = [[self._begin()] for _ in range(histories)]
-            for _ in range(STEPS):
+            for _ in range(steps):
                 for family in families:
                     self._step(family)
                 self._disturb()

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from sayso.consent.changes import Change, Gap, count, system_prompts
-from sayso.consent.entries import REPLIES, Entry
+from sayso.consent.entries import REPLIES, SPOKEN, Entry
 
 
 def name_summaries(change: Change) -> None:
@@ -44,11 +44,13 @@ def name_copies_of_summaries(change: Change) -> None:
 
 def may_retell(change: Change) -> Iterator[tuple[Entry, Gap]]:
     """The new summaries, and the messages that might be."""
-    are_turns_going = _are_earlier_turns_going(change)
+    is_any_context_suspect = _are_earlier_turns_going(change) and not (
+        count(change.came, "summary") or _injects_context(change)
+    )
     for gap in change.gaps:
         opening = set(_opening(gap) if gap.gone or gap.is_front else ())
         for entry in gap.came:
-            might_be = entry in opening or (are_turns_going and entry.kind == "context")
+            might_be = entry in opening or (is_any_context_suspect and entry.kind == "context")
             if entry.kind == "summary" or (might_be and not _returns(change, entry)):
                 yield entry, gap
 
@@ -78,8 +80,8 @@ def _surplus_context(change: Change) -> list[Entry]:
     successors = sum(entry in prompts for entry in change.gone)
     if leading := [entry for entry in came if entry in prompts][successors:]:
         return leading
-    is_habit = any(entry.kind == "context" and entry not in prompts for entry in change.before)
-    if is_habit or any(gap.following and count(gap.came, "question") for gap in change.gaps):
+    is_accounted_for = any(gap.following and count(gap.came, *SPOKEN) for gap in change.gaps)
+    if is_accounted_for or _injects_context(change):
         return []
     # What comes with a new question, between it and its answer, was looked up for it.
     end = change.gaps[-1].came
@@ -108,6 +110,11 @@ def _name_in_history(change: Change, gap: Gap) -> None:
 
 def _are_earlier_turns_going(change: Change) -> bool:
     return any(gap.following and count(gap.gone, "question", "summary") for gap in change.gaps)
+
+
+def _injects_context(change: Change) -> bool:
+    """Whether this app has put context among its turns before, so that more is nothing new."""
+    return count(change.before, "context") > len(system_prompts(change.before))
 
 
 def _returns(change: Change, entry: Entry) -> bool:
