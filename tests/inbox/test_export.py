@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso import Rule
-from sayso.inbox import Filters
+from sayso.inbox import Filters, Gap
 from tests.inbox.sending import bare, exchange, message, put, record
 
 sqlite_only = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
@@ -137,6 +137,7 @@ def test_training_formats_skip_and_count_what_lacks_its_context(open_host, inbox
 def test_a_prompt_is_what_the_hosts_model_saw_under_any_replacements(host, inbox):
     names = (f"s{number}" for number in range(10_000))
     step = st.none() | st.tuples(st.integers(0, 12), st.integers(0, 5), st.booleans())
+    outcomes = set()
 
     @settings(max_examples=40)
     @given(st.lists(step, max_size=12))
@@ -155,15 +156,22 @@ def test_a_prompt_is_what_the_hosts_model_saw_under_any_replacements(host, inbox
         session.feedback.record("So far.")
         host.flush()
         windows = (inbox.conversation(session.id, around=e.seq, size=1) for e in session.events())
-        shown = {m.text for w in windows for m in w.entries if m.text and not m.hidden}
-        assert shown == {one["content"] for one in seen}
+        messages = [m for w in windows for m in w.entries if not isinstance(m, Gap)]
+        # A summary of a question that was taken back stays home, and the prompt is then lost.
+        is_whole = {one["content"] for one in seen} <= {m.text for m in messages}
+        outcomes.add(is_whole)
+        if is_whole:
+            shown = {m.text for m in messages if m.text and not m.hidden}
+            assert shown == {one["content"] for one in seen}
         reply = session.add_message("assistant", "A")
         session.add_message("user", "later summary", replaces=(0, reply.seq))
         session.feedback.put(reply.id, "positive")
         host.flush()
-        assert [row["prompt"] for row in rows(inbox, "kto", session=session.id)] == [seen]
+        exported = rows(inbox, "kto", session=session.id, skipped=int(not is_whole))
+        assert [row["prompt"] for row in exported] == [seen] * is_whole
 
     check()
+    assert True in outcomes
 
 
 @sqlite_only
