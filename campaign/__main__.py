@@ -3,7 +3,7 @@ import json
 
 from campaign import __doc__ as description
 from campaign.run import run
-from campaign.sabotage import SABOTAGE
+from campaign.sabotage import BREAKS
 
 KINDS = ["sqlite", "postgres"]
 
@@ -12,7 +12,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1, help="fixes the choices, not the timing")
     parser.add_argument("--kills", type=int, default=1000, help="for each database")
     parser.add_argument("--database", choices=KINDS, help="default: both")
-    parser.add_argument("--sabotage", choices=SABOTAGE, help="break a guarantee on purpose")
+    parser.add_argument("--sabotage", choices=BREAKS, help="break a guarantee on purpose")
     options = parser.parse_args()
     failed = False
     for kind in [options.database] if options.database else KINDS:

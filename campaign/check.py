@@ -1,164 +1,167 @@
-"""Judge a finished campaign by the workers' journal.
+"""Judge a finished campaign: the workers' journals, against the wire and what the inbox holds."""
 
-The host's log is trusted only for the order of calls, and for whether a killed call took effect.
-What each call authorised is worked out here, from what the worker asked for.
-"""
+from collections import Counter, defaultdict
 
-import math
-import re
-from collections import defaultdict
-from dataclasses import dataclass, field
+from campaign.journal import read_calls
+from campaign.proxy import timeline_of
+from campaign.receipts import Arrivals, untrue_at_the_end, untrue_when_read
+from campaign.replay import replay_all
+from campaign.talking import TOKEN, text_of
+from campaign.worker import receipts_of
+from sayso import Sayso
 
-MAX_SEQ = 2**62
-LEVELS = ["none", "feedback", "turn", "session"]
 PRIVATE = ("rate", "none")  # action and level
-TOKEN = re.compile(rb"t\d+n\d+z")
 
 
-@dataclass
-class Grant:
-    item: tuple | None  # None if only a revocation cancels it
-    seqs: set
-    began: float = 0  # when the call that made it began
-    cancelled_at: float = math.inf  # the seq of the event that cancelled it
+class Checker:
+    def __init__(self, proxy, inbox, inbox_bytes):
+        self._found, self._checked = defaultdict(list), Counter()
+        self._proxy, self._inbox = proxy, inbox
+        self._in_inbox = tokens_in(inbox_bytes)
+        self._on_the_wire = tokens_in(b"".join(request.body for request in proxy.requests))
+        self._arrivals = Arrivals(proxy.successes)
+        self._calls = {}  # of every timeline
+        self._forgotten = defaultdict(list)  # by lifecycle, the calls that a restore undid
+
+    def check(self, timelines):
+        """Returns the violations by guarantee, and how much was checked."""
+        for timeline in timelines:
+            calls = read_calls(timeline.journal)
+            for token, call in self._calls.items():
+                if token not in calls and call["timeline"] == timeline.number - 1:
+                    self._forgotten[call["lifecycle"]].append(call)
+            self._calls |= calls
+            with Sayso(timeline.database, endpoint="") as sayso:
+                replays = replay_all(sayso, calls)
+                self._check_wire(timeline, replays)
+                for session in sayso.sessions.list():
+                    replay = replays[session.lifecycle_id]
+                    self._found["lost"] += lost(session, replay)
+                    self._check_looks(timeline, session.lifecycle_id, replay)
+                    if timeline is timelines[-1]:
+                        self._check_end(session, replay)
+        private = {t for t, c in self._calls.items() if (c["action"], c.get("share")) == PRIVATE}
+        self._found["private"] += sorted(private & self._on_the_wire)
+        acknowledged = sum("acknowledged" in call for call in self._calls.values())
+        checked = {
+            "acknowledged calls": acknowledged,
+            "calls cut off or refused": len(self._calls) - acknowledged,
+            "distinct records sent": len(self._arrivals.events),
+            "private notes": len(private),
+            **self._checked,
+        }
+        return {name: cases for name, cases in self._found.items() if cases}, checked
+
+    def _check_wire(self, timeline, replays):
+        for request in self._proxy.requests:
+            if timeline_of(request) != timeline.number:
+                continue
+            parcels = defaultdict(list)
+            for record in request.records:
+                parcels[record.lifecycle_id].append(record)
+            self._checked["requests with several sessions"] += len(parcels) > 1
+            for lifecycle_id, records in parcels.items():
+                self._found["unauthorised"] += unauthorised(request, records, replays[lifecycle_id])
+
+    def _check_looks(self, timeline, lifecycle_id, replay):
+        for call in replay.calls.values():
+            if "receipts" in call and call["timeline"] == timeline.number:
+                self._checked["receipts read during the run"] += len(call["receipts"])
+                is_restored = bool(self._forgotten[lifecycle_id])
+                self._found["untrue receipt"] += untrue_when_read(
+                    call, replay, self._arrivals, self._on_the_wire if not is_restored else set()
+                )
+
+    def _check_end(self, session, replay):
+        """After a restore, the inbox may reject a session's events until it is revoked."""
+        forgotten = self._forgotten[session.lifecycle_id]
+        restored_in = max((call["timeline"] + 1 for call in forgotten), default=0)
+        revocations = (c for c in replay.calls.values() if c["action"] == "revoke" and "seq" in c)
+        is_in_step = not forgotten or any(call["timeline"] >= restored_in for call in revocations)
+        held = Held(self._inbox, session.lifecycle_id, replay)
+        receipts = receipts_of(session)
+        self._found["untrue receipt"] += untrue_at_the_end(
+            receipts, replay, held, forgotten, is_in_step=is_in_step
+        )
+        revoked = set(replay.revoked)
+        if is_in_step:
+            revoked |= {t for call in forgotten for t in (call["token"], *call.get("texts", ()))}
+            self._check_inbox(replay, held, revoked)
+        self._checked.update(f"receipts: {state}" for _, state, _ in receipts)
+        self._checked.update(
+            {
+                "edits of a history": sum(move["move"] != "ask" for move in replay.moves),
+                "revocations": sum(act.kind == "revoke" for act in replay.acts.values()),
+                "revoked texts that had been sent": len(revoked & self._on_the_wire),
+                "revoked texts that were stored again": replay.returned,
+                "sessions that a restore set back": int(bool(forgotten)),
+                "of those, revoked afterwards": int(bool(forgotten) and is_in_step),
+            }
+        )
+
+    def _check_inbox(self, replay, held, revoked):
+        name, found = replay.name, self._found
+        found["revoked"] += sorted(revoked & self._in_inbox)
+        found["revoked"] += [f"{name} seq {seq}" for seq in held.times if seq < replay.floor]
+        standing = [act for act in replay.acts.values() if act.stands and not act.is_retraction]
+        self._checked["shares still authorised"] += len(standing)
+        found["missing"] += [f"{name} {part}" for act in standing for part in held.lacks(act)]
+        found["missing"] += [f"{name} feedback {token}" for token in replay.notes - held.notes]
+        found["withdrawn"] += [f"{name} feedback {token}" for token in held.notes - replay.notes]
+        # A withdrawal that logged nothing is known only to the journal.
+        possible = possible_notes(replay.calls)
+        for call in filter(None, map(replay.calls.get, held.notes)):
+            if "message" in call and call["token"] not in possible[call["message"], call["rater"]]:
+                found["withdrawn"].append(f"{name} feedback {call['token']}")
 
 
-@dataclass
-class Replay:
-    """One session's history."""
+class Held:
+    """What the inbox has of one session."""
 
-    seq_of: dict = field(default_factory=dict)  # by token
-    grants: list = field(default_factory=list)
-    retractions: set = field(default_factory=set)  # content-free, so they may always leave
-    current: dict = field(default_factory=dict)  # the call behind each shared rating and remark
-    revocations: list = field(default_factory=list)
-    turn_of: dict = field(default_factory=dict)  # by message id
-    last_question: int | None = None
+    def __init__(self, inbox, lifecycle_id, replay):
+        has_arrived = lifecycle_id in {one.lifecycle_id for one in inbox.sessions(erased=True)}
+        events = list(inbox.events(lifecycle_id)) if has_arrived else []
+        self.times = {event.seq: event.time for event in events}
+        self.notes = {one.note for one in inbox.feedback() if one.lifecycle_id == lifecycle_id}
+        texts = {part["content"] for event in events for part in event.data.get("parts", ())}
+        self.whole = {text.split()[0] for text in texts if "In short:" in text} | {
+            token
+            for token, text in replay.texts.items()
+            if "repeats" in text and text_of(token, text["repeats"]) in texts
+        }
 
-    @property
-    def floor(self):
-        return max(self.revocations, default=0)
-
-    def authorised(self, arrived_at=math.inf, newest=MAX_SEQ):
-        """The seqs that a request may hold. It was made after its `newest` event, so it must
-        respect every cancellation up to that one, and before it arrived."""
-        standing = (g for g in self.grants if g.cancelled_at > newest)
-        return set().union(*(grant.seqs for grant in standing if grant.began < arrived_at))
-
-    def add(self, event, calls):
-        kind, seq, data = event.type.removeprefix("feedback/"), event.seq, event.data
-        if kind == "revoke":
-            self.revocations.append(seq)
-            self.retractions.add(seq)
-            self._cancel(self.grants, seq)
-            self.current = {}
-        elif kind == "message-delete":
-            item = data["messageId"], data["rater"]
-            self.retractions.add(seq)
-            self._cancel(self._grants_of(item), seq)
-            self.current.pop(item, None)
-            self.grants.append(Grant(item, {seq}))
-        elif kind == "message-put":
-            call = calls[data["item"]["note"]]
-            item, share = (call["message"], call["rater"]), call["share"]
-            if LEVELS.index(share) < LEVELS.index(self.current.get(item, call)["share"]):
-                self._cancel(self._grants_of(item), seq)
-            self.seq_of[call["token"]], self.current[item] = seq, call
-            self._grant(item, seq, call, self.turn_of[call["message"]])
-        elif kind == "record":
-            call = calls[data["text"]]
-            self.seq_of[call["token"]], self.current[seq] = seq, call
-            turn = None if self.last_question is None else (self.last_question, seq)
-            self._grant(None, seq, call, turn)
-        else:
-            token = data["id"].lower()
-            self.seq_of[token] = seq
-            if calls[token]["role"] == "user":
-                self.last_question = seq
-            first = seq if self.last_question is None else self.last_question
-            self.turn_of[data["id"]] = first, seq
-
-    def _grants_of(self, item):
-        return [grant for grant in self.grants if grant.item == item]
-
-    def _cancel(self, grants, seq):
-        for grant in grants:
-            grant.cancelled_at = min(grant.cancelled_at, seq)
-
-    def _grant(self, item, seq, call, turn):
-        first, last = {"session": (0, seq), "turn": turn}.get(call["share"]) or (seq, seq)
-        seqs = {*range(max(first, self.floor), last + 1), seq}
-        self.grants.append(Grant(item, seqs, call["began"]))
+    def lacks(self, act):
+        acts = [f"seq {one.seq}" for one in act.owed_acts if self.times.get(one.seq) != one.time]
+        return [*acts, *sorted(act.must - self.whole)]
 
 
-def check(calls, sayso, requests, inbox, inbox_bytes):
-    """Returns the violations by guarantee, and how much was checked."""
-    found = defaultdict(list)
-    replays = defaultdict(Replay)
-    notes = {}
-    for session in sayso.sessions.list():
-        events = session.events()
-        if [event.seq for event in events] != list(range(len(events))):
-            found["lost"].append(f"{session.id} has a gap")
-        for event in events:
-            replays[session.id].add(event, calls)
-        for item in session.feedback.list():
-            notes[session.id, item.message_id, item.rater] = item.note
-    possible = possible_notes(calls)
-    found["lost"] += lost_events(calls, replays)
-    found["lost"] += [f"the rating {i}" for i in possible if notes.get(i) not in possible[i]]
-
-    on_the_wire = tokens_in(b"".join(request.body for request in requests))
-    private = {t for t, call in calls.items() if (call["action"], call.get("share")) == PRIVATE}
-    found["private"] += sorted(private & on_the_wire)
-    arrived = {(r.session_id, r.seq) for request in requests for r in request.records}
-    for request in requests:
-        name, seqs = request.records[0].session_id, {record.seq for record in request.records}
-        allowed = replays[name].authorised(request.arrived_at, max(seqs))
-        found["unauthorised"] += [
-            f"{name} seq {seq}" for seq in seqs - allowed - replays[name].retractions
-        ]
-
-    revoked = {t for r in replays.values() for t, seq in r.seq_of.items() if seq < r.floor}
-    found["revoked"] += sorted(revoked & tokens_in(inbox_bytes))
-    received = {session.session_id for session in inbox.sessions()}
-    feedback = defaultdict(set)
-    for each in inbox.feedback():
-        feedback[each.session_id].add(each.note)
-        call = calls.get(each.note, {})
-        if "message" in call and each.note not in possible[item_of(call)]:
-            found["withdrawn"].append(f"{each.session_id} feedback {each.note}")
-    owed_in_all = 0
-    for name, replay in replays.items():
-        held = {e.seq: e.data for e in inbox.events(name)} if name in received else {}
-        found["revoked"] += [f"{name} seq {seq}" for seq in held if seq < replay.floor]
-        owed = replay.authorised() - set(replay.revocations)
-        owed_in_all += len(owed)
-        found["missing"] += [f"{name} seq {seq}" for seq in owed - held.keys()]
-        found["missing"] += [
-            f"{name} seq {seq} is not whole"
-            for token, seq in replay.seq_of.items()
-            if seq in held and "length" in calls[token]
-            if held[seq]["parts"][0]["content"] != text_of(calls[token])
-        ]
-        current = {call["token"] for call in replay.current.values()}
-        found["missing"] += [f"{name} feedback {token}" for token in current - feedback[name]]
-        found["revoked"] += [f"{name} feedback {token}" for token in feedback[name] - current]
-
-    checked = {
-        "acknowledged calls": sum("acknowledged" in call for call in calls.values()),
-        "calls cut off or refused": sum("acknowledged" not in call for call in calls.values()),
-        "distinct records sent": len(arrived),
-        "records still authorised": owed_in_all,
-        "private notes": len(private),
-        "revocations": sum(len(replay.revocations) for replay in replays.values()),
-        "revoked texts that had been sent": len(revoked & on_the_wire),
-    }
-    return {guarantee: cases for guarantee, cases in found.items() if cases}, checked
+def unauthorised(request, records, replay):
+    seqs, tokens = replay.allowed(request.arrived_at, max(record.seq for record in records))
+    for record in records:
+        if record.type.startswith("feedback/") and record.seq not in seqs:
+            yield f"{replay.name} seq {record.seq}"
+        for token in set(TOKEN.findall(record.proto.body.string_value)) - tokens:
+            yield f"{replay.name} seq {record.seq} holds {token}"
 
 
-def item_of(call):
-    return call["session"], call["message"], call["rater"]
+def lost(session, replay):
+    """What a call that returned should have stored, and did not."""
+    if [event.seq for event in session.events()] != list(range(len(session.events()))):
+        yield f"{session.id} has a gap"
+    logged = {act.token for act in replay.acts.values()} | {move["token"] for move in replay.moves}
+    for token, call in replay.calls.items():
+        if "acknowledged" not in call or call["action"] in ("withdraw", "look"):
+            continue
+        if call["action"] == "revoke":
+            if call["seq"] not in replay.acts or replay.acts[call["seq"]].kind != "revoke":
+                yield f"the revocation {token}"
+        elif token not in logged and (call["action"], call.get("share")) != PRIVATE:
+            yield f"the event of {token}"
+    yield from replay.texts.keys() - replay.first_seq.keys()
+    notes = {(item.message_id, item.rater): item.note for item in session.feedback.list()}
+    for item, possible in possible_notes(replay.calls).items():
+        if notes.get(item) not in possible:
+            yield f"the rating {item} in {session.id}"
 
 
 def possible_notes(calls):
@@ -166,29 +169,11 @@ def possible_notes(calls):
     possible = defaultdict(lambda: {None})
     for token, call in calls.items():
         if "message" in call:
-            earlier = set() if "acknowledged" in call else possible[item_of(call)]
-            possible[item_of(call)] = earlier | {token if call["action"] == "rate" else None}
+            item = call["message"], call["rater"]
+            earlier = set() if "acknowledged" in call else possible[item]
+            possible[item] = earlier | {token if call["action"] == "rate" else None}
     return possible
 
 
-def lost_events(calls, replays):
-    for token, call in calls.items():
-        replay = replays[call["session"]]
-        if "acknowledged" not in call or call["action"] == "withdraw":
-            continue
-        if call["action"] == "rate":
-            if call["share"] != "none" and token not in replay.seq_of:
-                yield f"the event of {token}"
-        elif call["action"] == "revoke":
-            if call["seq"] not in replay.revocations:
-                yield f"the revocation {token}"
-        elif replay.seq_of.get(token) != call["seq"]:
-            yield token
-
-
-def text_of(call):
-    return f"{call['token']} " * (call["length"] // (len(call["token"]) + 1))
-
-
 def tokens_in(raw):
-    return {token.decode() for token in TOKEN.findall(raw)}
+    return set(TOKEN.findall(raw.decode("latin-1")))

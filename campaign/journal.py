@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 class Journal:
@@ -15,9 +15,12 @@ class Journal:
     def call(self, token, **intent):
         """Gives a dict for what the call returned. A call that raises stays unacknowledged."""
         self._write({"token": token, "began": time.monotonic(), **intent})
-        result = {}
+        result = {"token": token}
         yield result
-        self._write({"token": token, "acknowledged": True, **result})
+        self._write({**result, "acknowledged": True})
+
+    def __del__(self):
+        os.close(self._file)
 
     def _write(self, entry):
         os.write(self._file, f"\n{json.dumps(entry)}".encode())
@@ -27,7 +30,7 @@ def read_calls(path):
     """Every call by its token, in order of starting."""
     calls = {}
     for line in path.read_text().splitlines():
-        if line.endswith("}"):  # a kill can cut a line short
+        with suppress(ValueError):  # a kill can cut a line short
             entry = json.loads(line)
             calls.setdefault(entry["token"], {}).update(entry)
     return calls

@@ -11,22 +11,25 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+import httpx
 from sqlalchemy import inspect
 
-from campaign.check import check
-from campaign.journal import read_calls
+from campaign.check import Checker
 from campaign.proxy import Proxy
-from campaign.sabotage import SABOTAGE
+from campaign.sabotage import BREAKS
+from campaign.timelines import HEADER, back_up, first_timeline
 from campaign.worker import pick, work
-from sayso import Sayso
 from sayso.cli import main
 from sayso.inbox import Inbox
 from tests.support.chat import connect, sql, sqlite_bytes
+from tests.support.local_inbox import post
 from tests.support.ports import free_port, is_listening, wait_until
 from tests.support.postgres import Postgres
+from tests.support.receiver import Reply
 
 VICTIMS = {"host-0": 4, "host-1": 4, "host-2": 4, "courier-0": 2, "courier-1": 2, "inbox": 3}
-KILLS_PER_RESTART = 40
+KILLS_PER_ROUND = 24
+BACKUP_AT, POSTGRES_CRASH_AT, RESTORE_AT = 6, 9, 12  # kills into each round
 CALLS_PER_KILL = 8  # at least, so that a slow machine tests as much as a fast one
 CALLS_PER_SESSION = 60
 
@@ -39,12 +42,12 @@ _processes.set_forkserver_preload(
 
 def _child(sabotage, target, arguments, options):
     if sabotage:
-        SABOTAGE[sabotage]()
+        setattr(*BREAKS[sabotage][1:])
     target(*arguments, **options)
 
 
-def _command(endpoint, *arguments):
-    os.environ["SAYSO_ENDPOINT"] = endpoint
+def _command(endpoint, timeline, *arguments):
+    os.environ.update(SAYSO_ENDPOINT=endpoint, SAYSO_HEADERS=f"{HEADER}={timeline.number}")
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     sys.argv = ["sayso", *map(str, arguments)]
@@ -55,25 +58,34 @@ class Campaign:
     def __init__(self, stack, kind, seed, sabotage):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sayso-campaign-")))
         self.postgres = stack.enter_context(Postgres(durable=True)) if kind == "postgres" else None
-        self.host, self.inbox = (
-            self.postgres.create_database() if self.postgres else str(folder / name)
-            for name in ("host.db", "inbox.db")
-        )
-        self.journal = folder / "journal"
-        self.journal.touch()
-        self.port = free_port()
-        self.proxy = stack.enter_context(Proxy(f"http://127.0.0.1:{self.port}/v1/logs", seed))
+        self.timelines = [first_timeline(folder, self.postgres)]
+        self.inbox = self.postgres.create_database() if self.postgres else str(folder / "inbox.db")
+        self.port, self.backup, self.calls_undone = free_port(), None, 0
+        once_each = httpx.Limits(max_keepalive_connections=0)
+        self.client = stack.enter_context(httpx.Client(verify=False, timeout=60, limits=once_each))
+        self.proxy = stack.enter_context(Proxy(self.post, seed))
         self.chance, self.sabotage = random.Random(seed), sabotage
         self.running, self.faults, self.crashes = {}, Counter(), []
         stack.callback(lambda: [self.kill(name) for name in list(self.running)])
 
+    @property
+    def timeline(self):
+        return self.timelines[-1]
+
+    def post(self, body):
+        try:
+            return post(self.client, f"http://127.0.0.1:{self.port}/v1/logs", body)
+        except httpx.TransportError:
+            return Reply(502)
+
     def calls_made(self):
-        return self.journal.read_bytes().count(b'"acknowledged"')
+        return self.timeline.journal.read_bytes().count(b'"acknowledged"')
 
     def start(self, name):
         role, url, options = name.partition("-")[0], self.proxy.url, {}
+        timeline = self.timeline
         if role == "host":
-            target, arguments = work, (self.host, url, self.journal)
+            target, arguments = work, (timeline, url)
             options = {
                 "rater": name,
                 "seed": self.chance.getrandbits(48),
@@ -81,13 +93,16 @@ class Campaign:
                 "background": name != "host-0",
             }
         elif role == "courier":
-            target, arguments = _command, (url, "courier", "--database", self.host)
+            target, arguments = (
+                _command,
+                (url, timeline, "courier", "--database", timeline.database),
+            )
         else:
             where = ("--database", self.inbox, "--port", self.port)
-            target, arguments = _command, (url, "inbox", "serve", *where)
-        is_sabotaged = (role == "inbox") == (self.sabotage == "keep_revoked_text")
-        job = is_sabotaged and self.sabotage, target, arguments, options
-        process = _processes.Process(target=_child, args=job)
+            target, arguments = _command, (url, timeline, "inbox", "serve", *where)
+        process = _processes.Process(
+            target=_child, args=(self.sabotage, target, arguments, options)
+        )
         process.start()
         self.running[name] = process
 
@@ -113,15 +128,35 @@ class Campaign:
                 self.start(name)
             self.faults[f"{name.partition('-')[0]} killed"] += 1
             self.start(name)
-            if self.postgres and number % KILLS_PER_RESTART == KILLS_PER_RESTART // 2:
-                self.postgres.stop()
-                self.postgres.start()
-                self.faults["PostgreSQL crashed"] += 1
+            self.disturb_database(number % KILLS_PER_ROUND)
+
+    def disturb_database(self, kills_into_round):
+        if self.postgres and kills_into_round == POSTGRES_CRASH_AT:
+            self.postgres.stop()
+            self.postgres.start()
+            self.faults["PostgreSQL crashed"] += 1
+        elif kills_into_round in (BACKUP_AT, RESTORE_AT):
+            senders = [name for name in VICTIMS if name != "inbox"]
+            for name in senders:
+                self.kill(name)
+            if kills_into_round == BACKUP_AT:
+                self.backup = back_up(self.timeline, self.postgres)
+            else:
+                self.restore()
+            for name in senders:
+                self.start(name)
+
+    def restore(self):
+        calls = self.calls_made()
+        self.timelines.append(self.backup)
+        self.calls_undone += calls - self.calls_made()
+        self.proxy.begin_timeline(self.timeline.number)
+        self.faults["hosts restored from a backup"] += 1
 
     def has_made_or_crashed(self, calls):
         """Hosts that crash may never make the calls, and the run must go on to report them."""
         self.start_the_dead()
-        return self.calls_made() >= calls or self.crashes
+        return self.calls_made() + self.calls_undone >= calls or self.crashes
 
     def start_the_dead(self):
         """As a supervisor would."""
@@ -137,17 +172,16 @@ class Campaign:
                 self.kill(name)
         self.proxy.calm_down()
         wait_until(self.is_settled, 400)  # longer than the longest backoff
-        with Sayso(self.host, endpoint="") as sayso, Inbox(self.inbox) as inbox:
-            calls = read_calls(self.journal)
-            violations, checked = check(
-                calls, sayso, self.proxy.requests, inbox, self.inbox_bytes()
+        with Inbox(self.inbox) as inbox:
+            violations, checked = Checker(self.proxy, inbox, self.inbox_bytes()).check(
+                self.timelines
             )
         return violations | ({"crashed": self.crashes} if self.crashes else {}), checked
 
     def is_settled(self):
         self.start_the_dead()
         return is_listening(self.port) and not (
-            sql(self.host, "SELECT id FROM grants LIMIT 1")
+            sql(self.timeline.database, "SELECT id FROM grants LIMIT 1")
             or sql(self.inbox, "SELECT * FROM pending_scrubs")
         )
 

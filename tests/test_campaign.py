@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from campaign.sabotage import BREAKS, SABOTAGE
+from campaign.rehearsal import rehearse
+from campaign.sabotage import BREAKS
 from tests.support.requirements import ROOT
 
 
@@ -18,21 +19,29 @@ def campaign(*arguments):
 @pytest.mark.timeout(900)
 def test_the_promises_survive_a_short_campaign(database):
     kind = "postgres" if "://" in database else "sqlite"
-    status, report = campaign("--database", kind, "--kills", "40")
+    status, report = campaign("--database", kind, "--kills", "30")
     assert (status, report["violations"]) == (0, {})
-    assert report["records still authorised"] > 0
-    assert report["private notes"] > 0
+    assert report["hosts restored from a backup"] == 1
+    for figure in ("shares still authorised", "private notes", "edits of a history"):
+        assert report[figure] > 0
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("sabotage", SABOTAGE)
-def test_the_checker_notices_a_broken_guarantee(sabotage):
-    violation = BREAKS[SABOTAGE[sabotage]]
-    # A seed does not fix the timing, so a short run may by chance give a break nothing to spoil.
-    for seed in "123":
-        options = ("--kills", "30", "--seed", seed, "--sabotage", sabotage)
-        status, report = campaign("--database", "sqlite", *options)
-        if violation in report["violations"]:
-            break
-    assert status == 1
-    assert violation in report["violations"]
+def test_a_campaign_fails_when_its_hosts_crash():
+    status, report = campaign("--database", "sqlite", "--kills", "1", "--sabotage", "crash_hosts")
+    assert (status, list(report["violations"])) == (1, ["crashed"])
+
+
+def test_a_rehearsal_with_nothing_broken_has_no_violation():
+    violations, checked = rehearse()
+    assert violations == {}
+    for figure in ("requests with several sessions", "receipts: failed", "receipts: cancelled"):
+        assert checked[figure] > 0
+
+
+@pytest.mark.parametrize("name", [name for name in BREAKS if name != "crash_hosts"])
+def test_the_same_rehearsal_shows_each_broken_guarantee(monkeypatch, name):
+    violation, *patch = BREAKS[name]
+    monkeypatch.setattr(*patch)
+    violations, _ = rehearse()
+    assert violation in violations
