@@ -1,4 +1,9 @@
-"""`sayso serve` as a real process: a rating over HTTP with delivery running, and its memory."""
+"""`sayso serve` as a real process: a rating over HTTP with delivery running, and its memory.
+
+To time DeepSeek Harness in the same run, set PEER_DSH to its executable and PEER_DRIVER to a script
+that drives it. The script is called as `DRIVER DSH OTLP_URL --turns N --samples K`, and prints JSON
+with `events_before_feedback` and `live.put.median_ms`.
+"""
 
 import http.client
 import json
@@ -14,17 +19,22 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from fastapi import Request
+
 from benchmarks.workload import megabytes
 from sayso import Sayso
 from sayso.server import issue_token
+from sayso.web.serving import new_app, serve_in_thread
 from tests.support.ports import wait_until
 from tests.support.receiver import Receiver
 
 EVENTS = 1000
 SAMPLES = 301
+PEER_TURNS = 110  # about as many events
 
 
 def run() -> list[tuple[str, str, str]]:
+    peer = _time_peer() if os.environ.get("PEER_DRIVER") else None
     with tempfile.TemporaryDirectory() as folder, Receiver() as receiver:
         database = str(Path(folder) / "host.db")
         token = _record_session(database)
@@ -36,7 +46,7 @@ def run() -> list[tuple[str, str, str]]:
             wait_until(lambda: len(set(receiver.seqs())) == EVENTS + SAMPLES)
             afterwards = megabytes("VmRSS", pid)
     slow = statistics.quantiles(times, n=20)[-1]
-    return [
+    rows = [
         (
             f"`put` over HTTP at {EVENTS:,} events, with delivery running",
             f"{statistics.median(times):.2f} ms median, {slow:.2f} ms at the 95th percentile",
@@ -45,6 +55,31 @@ def run() -> list[tuple[str, str, str]]:
         ("`sayso serve` at rest", f"{at_rest:.0f} MB", "under 120 MB"),
         ("`sayso serve` after those ratings and their delivery", f"{afterwards:.0f} MB", ""),
     ]
+    if peer:
+        theirs = peer["live"]["put"]["median_ms"]
+        work = f"DeepSeek Harness's `put` at {peer['events_before_feedback']:,} events"
+        ratio = f"{theirs:.2f} ms median, {theirs / statistics.median(times):.1f}× ours"
+        rows.insert(1, (work, ratio, "at least 5×"))
+    return rows
+
+
+def _time_peer() -> Any:
+    """It uploads JSON in chunks, which the tests' receiver does not read."""
+    sizes = []
+    sink = new_app()
+
+    @sink.post("/v1/logs")
+    async def accept(request: Request) -> dict[str, Any]:
+        sizes.append(len(await request.body()))
+        return {}
+
+    with serve_in_thread(sink) as url:
+        driver = [sys.executable, os.environ["PEER_DRIVER"], os.environ.get("PEER_DSH", "dsh")]
+        options = [f"{url}/v1/logs", "--turns", str(PEER_TURNS), "--samples", str(SAMPLES)]
+        report = subprocess.run([*driver, *options], check=True, stdout=subprocess.PIPE).stdout
+    if not sizes:
+        raise RuntimeError("The peer uploaded nothing, so it did less work than we do.")
+    return json.loads(report)
 
 
 def _record_session(database: str) -> str:

@@ -33,6 +33,7 @@ def test_the_preview_has_a_line_for_all_that_goes_and_says_what_stays(
     expect(widget.preview.locator(".record b")).to_have_text(
         [
             "Stays here, and is not sent",
+            "Will be sent",
             "The working folder's path",
             "The app's instructions",
             "You since summarised",

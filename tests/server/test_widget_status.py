@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso import Rule, clock
+from sayso.server import issue_token
 from tests.server.support import Widget, accessibility_faults, become_visible
 from tests.support.receiver import partial_success
 
@@ -190,3 +191,19 @@ def test_an_idle_tab_learns_on_becoming_visible_and_while_something_waits(
     flush_into_rejection(sayso, receiver)
     expect(busy.element).to_contain_text("refused the request to erase")
     expect(tab.get_by_role("button", name="Revoke sharing")).to_have_count(1)
+
+
+def test_an_idle_tab_whose_token_has_expired_says_so_until_it_is_renewed(
+    embed, page, session, monkeypatch
+):
+    session.feedback.put("a1", "positive", share="none")
+    widget = embed()
+    expect(widget.state).to_have_text("Private")
+    session.feedback.put("a2", "positive", share="none")
+    later = clock.now() + 7_200_000
+    monkeypatch.setattr(clock, "now", lambda: later)
+    become_visible(page)
+    expect(widget.element).to_contain_text("expired")
+    widget.element.evaluate("(e, token) => e.setAttribute('token', token)", issue_token(session))
+    expect(Widget(page, "a2").state).to_have_text("Private")
+    expect(widget.element).not_to_contain_text("expired")

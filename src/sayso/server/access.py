@@ -1,7 +1,7 @@
 """Who is calling, and what they may do."""
 
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
@@ -15,9 +15,10 @@ from sayso.log.values import MAX_EVENT_BYTES
 from sayso.server.tokens import Claims, read_token
 from sayso.session.asking import held_to, is_retraction
 from sayso.session.handle import Session
-from sayso.session.setup import Setup
+from sayso.session.setup import Setup, setup_of
 from sayso.settings import Share
 from sayso.web.guards import Refusal, capped
+from sayso.web.login import Login
 
 MAX_BODY_BYTES = MAX_EVENT_BYTES + 1024 * 1024
 _LONGEST_ESCAPE = len(r"\u0000")
@@ -30,13 +31,31 @@ def forbidden(detail: str) -> Refusal:
     return Refusal(403, "forbidden", detail)
 
 
-@dataclass(frozen=True)
+class Service:
+    """What all the requests to one app have in common."""
+
+    def __init__(self, sayso: Sayso, login: Login | None) -> None:
+        self.sayso = sayso
+        self.setup = setup_of(sayso.sessions)
+        self.login = login
+        # A handle never goes stale: once its session is deleted, every call on it says so.
+        self.session_of = lru_cache(maxsize=1024)(self._look_up)
+
+    def _look_up(self, claims: Claims) -> Session:
+        session = self.sayso.sessions.get(claims.session_id)
+        if claims.lifecycle_id != session.lifecycle_id:
+            raise SessionNotFound(f"There is no session {claims.session_id!r}.")
+        return session
+
+
 class Caller:
     """The app's backend, which may do anything, or a browser, bound by `claims`."""
 
-    sayso: Sayso
-    setup: Setup
-    claims: Claims | None
+    def __init__(self, service: Service, claims: Claims | None) -> None:
+        self._service = service
+        self.sayso = service.sayso
+        self.setup = service.setup
+        self.claims = claims
 
     @property
     def max_share(self) -> Share:
@@ -51,13 +70,12 @@ class Caller:
         return self.claims is None or self.claims.can_revoke
 
     def open(self, session_id: str) -> Session:
+        if self.claims is None:
+            return self.sayso.sessions.get(session_id)
         # Checked before the lookup, so that a token cannot tell which other sessions exist.
-        if self.claims and self.claims.session_id != session_id:
+        if self.claims.session_id != session_id:
             raise forbidden("This token is for another session.")
-        session = self.sayso.sessions.get(session_id)
-        if self.claims and self.claims.lifecycle_id != session.lifecycle_id:
-            raise SessionNotFound(f"There is no session {session_id!r}.")
-        return session
+        return self._service.session_of(self.claims)
 
     def open_as_agreed(self, session_id: str, destination: str | None) -> Session:
         """`destination` is the one that the person was told of, empty if sharing was off."""
@@ -147,12 +165,12 @@ class BrowserRoute(BackendRoute):
 
 
 def _identify(request: Request) -> Caller:
-    state = request.app.state
-    if state.login and state.login.has_bearer(request):
-        return Caller(state.sayso, state.setup, None)
+    service: Service = request.app.state.service
+    if service.login and service.login.has_bearer(request):
+        return Caller(service, None)
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    claims = read_token(state.setup.secret, token.strip() if scheme.lower() == "bearer" else "")
-    return Caller(state.sayso, state.setup, claims)
+    token = token.strip() if scheme.lower() == "bearer" else ""
+    return Caller(service, read_token(service.setup.secret, token))
 
 
 async def _caller(request: Request) -> Caller:

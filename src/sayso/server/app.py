@@ -10,13 +10,14 @@ from sayso.aio import AsyncSayso
 from sayso.app import Sayso
 from sayso.errors import InvalidSettings
 from sayso.server import answers, problems
+from sayso.server.access import Service
 from sayso.server.openapi import complete_document
 from sayso.server.pages import LOOK, add_pages
 from sayso.server.paths import KeepIdsEncoded
 from sayso.server.routes import feedback, sessions, sharing
 from sayso.server.script import serve_widget
 from sayso.server.settings import ServerSettings
-from sayso.session.setup import check_database, setup_of
+from sayso.session.setup import check_database
 from sayso.version import VERSION
 from sayso.web.guards import HostAndOriginCheck, SecurityHeaders
 from sayso.web.login import Login
@@ -46,9 +47,7 @@ def create_app(
     if settings.token is not None:
         login = Login(settings.token, name="host", look=LOOK, variable="SAYSO_TOKEN")
     app = new_app(title="Sayso", version=VERSION, redirect_slashes=False)
-    app.state.sayso = sayso._sync if isinstance(sayso, AsyncSayso) else sayso
-    app.state.setup = setup_of(app.state.sayso.sessions)
-    app.state.login = login
+    app.state.service = Service(sayso._sync if isinstance(sayso, AsyncSayso) else sayso, login)
     for routes in (feedback, sharing, sessions):
         app.include_router(routes.router)
     app.add_api_route(
@@ -69,7 +68,7 @@ def create_app(
 
 def check_health(request: Request) -> Response:
     """Succeeds when the database answers."""
-    check_database(request.app.state.sayso.sessions)
+    check_database(request.app.state.service.sayso.sessions)
     return JSONResponse({"status": "ok"})
 
 

@@ -11,6 +11,7 @@ from sayso.log.model import Message
 from sayso.server.bodies import After
 from sayso.server.tokens import issue_token
 from sayso.session import asking, browsing
+from sayso.session.setup import Setup
 from sayso.session.words import marks
 from sayso.web.login import Login
 from sayso.web.look import Look
@@ -34,7 +35,8 @@ def add_pages(app: FastAPI, login: Login) -> None:
 
 
 def show_sessions(request: Request, after: After = None) -> Response:
-    sayso: Sayso = request.app.state.sayso
+    sayso: Sayso = request.app.state.service.sayso
+    setup: Setup = request.app.state.service.setup
     page = browsing.session_page(sayso.sessions, _SESSIONS_A_PAGE, after=after, newest_first=True)
     return LOOK.page(
         request,
@@ -42,15 +44,15 @@ def show_sessions(request: Request, after: After = None) -> Response:
         overviews=list(map(browsing.overview, page.sessions)),
         after=after,
         more=page.next,
-        destination=request.app.state.setup.destination,
-        is_disabled=request.app.state.setup.mode == "DISABLED",
+        destination=setup.destination,
+        is_disabled=setup.mode == "DISABLED",
     )
 
 
 def show_session(
     request: Request, session_id: Annotated[str, Query(alias="id")] = "", after: After = None
 ) -> Response:
-    sayso: Sayso = request.app.state.sayso
+    sayso: Sayso = request.app.state.service.sayso
     try:
         session = sayso.sessions.get(session_id)
         page = browsing.message_page(session, -1 if after is None else after)

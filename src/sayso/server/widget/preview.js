@@ -90,7 +90,7 @@ class PreviewPanel {
     parent.append(offered);
   }
 
-  #opening({ keptHome, records, hiddenCwd }) {
+  #opening({ keptHome, records, recordCount, hiddenCwd }) {
     const { words } = this.#context;
     const reasons = Object.entries(keptHome).map(([reason, count]) =>
       make("li", {}, words.stays(words.reasons[reason] ?? reason, count)),
@@ -98,6 +98,7 @@ class PreviewPanel {
     const heading = make("b", {}, icon("private"), words.staysHome);
     return [
       reasons.length && make("div", { class: "record home" }, heading, make("ul", {}, reasons)),
+      reasons.length && recordCount && make("div", { class: "record home" }, make("b", {}, icon("leaves"), words.leaves)),
       records[0]?.cwd && this.#entry([words.folder], [records[0].cwd]),
       hiddenCwd && make("div", { class: "record unshown" }, this.#heading([words.hiddenFolder])),
     ].filter(Boolean);

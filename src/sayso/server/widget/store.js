@@ -95,7 +95,7 @@ class Store {
       if (asked <= this.#outdated) return;
       isRefused = error.status < 500;
       // What is shown stays through an outage, but not without a word once access has ended.
-      if (!this.status || (isRefused && this.#expectsNews)) this.loadError = error;
+      if (!this.status || isRefused) this.loadError = error;
     }
     this.#tell();
     clearTimeout(this.#timer);
@@ -148,11 +148,13 @@ class Store {
     });
   }
 
-  revoke() {
-    return this.#change("POST", "revoke", {}, ({ seq }) => {
+  async revoke() {
+    const revocation = await this.#change("POST", "revoke", {}, ({ seq }) => {
       Object.assign(this.status, { revocable: false, revokedSeq: seq });
       for (const messageId of this.items.keys()) this.#unread.add(messageId);
     });
+    await this.refresh(); // every rating has a new version now
+    return revocation;
   }
 
   async #changeItem(messageId, method, request) {

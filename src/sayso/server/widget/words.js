@@ -106,6 +106,7 @@ const WORDS = {
       other: "The app's technical details",
     },
     attachment: (name, emptied) => `Attachment: ${name}${emptied ? " (only its type and size are sent)" : ""}`,
+    leaves: "Will be sent",
     staysHome: "Stays here, and is not sent",
     stays: (reason, count) => `${reason} (${plural(count, "item")})`,
     reasons: {
@@ -256,6 +257,7 @@ const WORDS = {
       other: "应用的技术信息",
     },
     attachment: (name, emptied) => `附件：${name}${emptied ? "（只发送类型和大小）" : ""}`,
+    leaves: "将会发送",
     staysHome: "留在这里，不会发送",
     stays: (reason, count) => `${reason}（${count} 项）`,
     reasons: {
