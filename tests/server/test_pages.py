@@ -141,13 +141,14 @@ def test_long_lists_and_transcripts_are_paged(new_database):
 
 def test_hidden_messages_and_summaries_are_marked_as_the_library_sees_them(pages, session):
     session.add_message("assistant", "", replaces=(6, 7))
-    session.add_message("user", "Reworded", replaces=(1, 1))
-    session.add_message("user", "A summary", replaces=(2, 3))
+    session.add_message("user", "Reworded")
+    session.add_message("user", "A summary", replaces=(1, 5))
     session.update(destination="https://tenant.example/v1/logs")
     html = pages.get("/session?id=s1").text
     assert re.findall(r'class="badge">(.*?)<', html) == [
-        *("edited away or deleted", "since summarised", "since summarised"),
-        *("edited away or deleted", "edited away or deleted", "summary"),
+        *["since summarised"] * 4,
+        *["edited away or deleted"] * 2,
+        "summary",
     ]
     assert "Lima." in html
     assert "https://tenant.example/v1/logs" in html

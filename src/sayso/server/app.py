@@ -47,7 +47,7 @@ def create_app(
     if settings.token is not None:
         login = Login(settings.token, name="host", look=LOOK, variable="SAYSO_TOKEN")
     app = new_app(title="Sayso", version=VERSION, redirect_slashes=False)
-    app.state.service = Service(sayso._sync if isinstance(sayso, AsyncSayso) else sayso, login)
+    app.state.service = Service(sayso if isinstance(sayso, Sayso) else sayso._sync, login)
     for routes in (feedback, sharing, sessions):
         app.include_router(routes.router)
     app.add_api_route(
