@@ -3,12 +3,12 @@
 Only the scanner is used. Kingfisher's validator and revoker send what they find to its vendor.
 """
 
-import os
 import re
 import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
+from sayso import runtime
 from sayso.redaction.placeholders import Finding, replace_findings
 
 if TYPE_CHECKING:
@@ -48,5 +48,4 @@ def _forget_lock() -> None:
     _compiling = threading.Lock()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_lock)
+runtime.after_fork(_forget_lock)

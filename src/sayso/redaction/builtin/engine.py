@@ -1,10 +1,10 @@
 """RE2, which matches in linear time. It is imported and its patterns compiled on first use."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from sayso import runtime
 from sayso.redaction.builtin.exiting import unless_exiting
 
 
@@ -77,5 +77,4 @@ def _forget_compiled() -> None:
         _compiled_set.cache_clear()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_compiled)
+runtime.after_fork(_forget_compiled)
