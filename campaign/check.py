@@ -18,7 +18,10 @@ class Checker:
         self._found, self._checked = defaultdict(list), Counter()
         self._proxy, self._inbox = proxy, inbox
         self._in_inbox = tokens_in(inbox_bytes)
-        self._on_the_wire = tokens_in(b"".join(request.body for request in proxy.requests))
+        self._sent_in = defaultdict(set)  # tokens, by timeline
+        for request in proxy.requests:
+            self._sent_in[timeline_of(request)] |= tokens_in(request.body)
+        self._on_the_wire = set().union(*self._sent_in.values())
         self._arrivals = Arrivals(proxy.successes)
         self._calls = {}  # of every timeline
         self._forgotten = defaultdict(list)  # by lifecycle, the calls that a restore undid
@@ -37,7 +40,7 @@ class Checker:
                 for session in sayso.sessions.list():
                     replay = replays[session.lifecycle_id]
                     self._found["lost"] += lost(session, replay)
-                    self._check_looks(timeline, session.lifecycle_id, replay)
+                    self._check_looks(timeline, replay)
                     if timeline is timelines[-1]:
                         self._check_end(session, replay)
         private = {t for t, c in self._calls.items() if (c["action"], c.get("share")) == PRIVATE}
@@ -63,13 +66,14 @@ class Checker:
             for lifecycle_id, records in parcels.items():
                 self._found["unauthorised"] += unauthorised(request, records, replays[lifecycle_id])
 
-    def _check_looks(self, timeline, lifecycle_id, replay):
+    def _check_looks(self, timeline, replay):
+        """A host knows only what its own timeline has sent."""
+        sent = self._sent_in[timeline.number]
         for call in replay.calls.values():
             if "receipts" in call and call["timeline"] == timeline.number:
                 self._checked["receipts read during the run"] += len(call["receipts"])
-                is_restored = bool(self._forgotten[lifecycle_id])
                 self._found["untrue receipt"] += untrue_when_read(
-                    call, replay, self._arrivals, self._on_the_wire if not is_restored else set()
+                    call, replay, self._arrivals, sent
                 )
 
     def _check_end(self, session, replay):

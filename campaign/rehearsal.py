@@ -30,7 +30,9 @@ SCRIPT = {
     "retold": ("ask, ask, revoke, summarise, ask, rate session", "", ""),
     "restored": ("ask, rate session", "ask, rate session", "ask, rate session"),
     "restored-and-revoked": ("ask, rate session", "ask, ask, rate session", "revoke"),
+    "waiting-in-the-backup": ("", "withdraw, look", "look"),
 }
+AFTER_DELIVERY = {"waiting-in-the-backup": ("ask, rate turn", "", "")}
 
 
 def rehearse():
@@ -52,13 +54,18 @@ def rehearse():
 def _play(part, timeline, endpoint):
     ann, bob = Worker(timeline, "ann", 2 * part), Worker(timeline, "bob", 2 * part + 1)
     settings = {"endpoint": endpoint, "headers": timeline.headers, "background": False}
-    with Sayso(timeline.database, **settings) as sayso:
-        for name, parts in SCRIPT.items():
-            session = sayso.sessions.get_or_create(name)
-            for step in filter(None, parts[part].split(", ")):
-                worker = bob if step.startswith("bob ") else ann
-                _take_step(worker, session, *step.removeprefix("bob ").split())
+    with Sayso(timeline.database, **settings, shutdown_timeout=0) as sayso:
+
+        def play(script):
+            for name, parts in script.items():
+                session = sayso.sessions.get_or_create(name)
+                for step in filter(None, parts[part].split(", ")):
+                    worker = bob if step.startswith("bob ") else ann
+                    _take_step(worker, session, *step.removeprefix("bob ").split())
+
+        play(SCRIPT)
         sayso.flush(60)
+        play(AFTER_DELIVERY)
 
 
 def _take_step(worker, session, action, *level):
