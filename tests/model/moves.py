@@ -35,9 +35,13 @@ class Moves:
     def regenerate(self):
         """Answer any question on show again. The turns after it are abandoned."""
         turn = self.chance.choice(self.chat.turns)
+        shown = self.chat.shown
         self._leave_branch(turn)
         if self.chance.random() < 0.3:
             self.change_prompt()
+            if self.chat.prompt:  # a summary that goes as the prompt changes may have moved into it
+                gone = (t for t in shown if t.role == "compaction" and t not in self.chat.shown)
+                self.chat.prompt.might_retell += tuple(gone)
         self._answer(turn)
 
     def flip_back(self):
@@ -162,6 +166,9 @@ class Moves:
         if role == "user" and count == 1 and isinstance(self.app, SyncingApp):
             role = "system"  # one user message in place of one turn could be an edit
         chat.summary = self._summary(role, old)
+        # It stands for a range of the log, in which a rearranged chat has other texts too.
+        span = range(min(text.seq for text in old), max(text.seq for text in old))
+        chat.summary.might_retell += tuple(t for t in chat.texts if t.seq and t.seq in span)
         chat.let_go += chat.turns[:count]
         chat.turns, chat.fallen = chat.turns[count:], []
         chat.texts.append(chat.summary)
