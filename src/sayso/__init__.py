@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from sayso.delivery.status import SharingStatus
     from sayso.errors import (
         Closed,
+        HistoryChanged,
+        HistoryFailed,
         InvalidInput,
         InvalidSettings,
         NoteBlank,
@@ -42,6 +44,8 @@ __all__ = [
     "Event",
     "FeedbackEvent",
     "FeedbackItem",
+    "HistoryChanged",
+    "HistoryFailed",
     "InvalidInput",
     "InvalidSettings",
     "Message",
@@ -72,6 +76,8 @@ _MODULES = {
     "consent.policy": ("SessionPolicy",),
     "errors": (
         "Closed",
+        "HistoryChanged",
+        "HistoryFailed",
         "InvalidInput",
         "InvalidSettings",
         "NoteBlank",

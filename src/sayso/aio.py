@@ -14,6 +14,7 @@ from sayso.host import FeedbackEvent, report_failed_subscriber
 from sayso.outbound.preview import Preview
 from sayso.session.collection import Sessions
 from sayso.session.handle import Session, SessionFields
+from sayso.session.lender import callers_loop
 from sayso.session.sharing import Sharing
 
 _P = ParamSpec("_P")
@@ -26,6 +27,7 @@ def _converted(
     method: Callable[Concatenate[Any, _P], _R], convert: Callable[[_R], _W]
 ) -> Callable[Concatenate[Any, _P], Coroutine[Any, Any, _W]]:
     async def delegate(self: Any, /, *args: _P.args, **kwargs: _P.kwargs) -> _W:
+        callers_loop.set(asyncio.get_running_loop())
         return await asyncio.to_thread(lambda: convert(method(self._sync, *args, **kwargs)))
 
     functools.update_wrapper(delegate, method)
@@ -102,6 +104,8 @@ class AsyncSession(SessionFields):
     update = _threaded(Session.update)
     events = _threaded(Session.events)
     messages = _threaded(Session.messages)
+    metadata = _threaded(Session.metadata)
+    message_ids = _threaded(Session.message_ids)
     fork = _converted(Session.fork, _session)
 
 

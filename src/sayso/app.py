@@ -3,12 +3,14 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import URL
 
 from sayso import runtime
+from sayso.consent import holding
 from sayso.consent.destination import destination_of
 from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
@@ -17,12 +19,14 @@ from sayso.delivery.courier import Courier
 from sayso.delivery.queue import Queue
 from sayso.delivery.status import SharingStatus, read_status
 from sayso.destinations.outcomes import Transport
-from sayso.errors import InvalidInput, InvalidSettings
+from sayso.errors import InvalidInput, InvalidSettings, StorageError
 from sayso.host import FeedbackEvent, Host
+from sayso.log.details import App
 from sayso.otlp import wire
 from sayso.outbound.records import RecordBuilder
 from sayso.redaction import Redactor, Rule, load_rules
 from sayso.session.collection import Sessions
+from sayso.session.lender import History, Lender
 from sayso.settings import Mode, Settings, Share
 from sayso.storage.database import Database
 from sayso.storage.gate import Gate
@@ -36,8 +40,9 @@ class Sayso:
     """Conversations, their feedback, and the delivery of what people agreed to share.
 
     An argument left as None comes from its `SAYSO_*` variable, then from its default. Without an
-    `endpoint`, or an `exporter` with its `destination` name, nothing can leave. Thread-safe.
-    Raises `InvalidSettings`.
+    `endpoint`, or an `exporter` with its `destination` name, nothing can leave. With `history`, a
+    function from a session's id to its messages, the app keeps the conversations and Sayso asks for
+    one when it is needed. Thread-safe. Raises `InvalidSettings`.
     """
 
     def __init__(
@@ -57,8 +62,12 @@ class Sayso:
         service_version: str | None = None,
         grant_ttl: float | None = None,
         shutdown_timeout: float | None = None,
+        history: History | None = None,
+        history_timeout: float | None = None,
     ) -> None:
         _check_exporter(exporter, destination, endpoint)
+        if history is not None and not callable(history):
+            raise InvalidSettings("history must be a function from a session's id to its messages.")
         settings = Settings.load(
             database=database.render_as_string(False) if isinstance(database, URL) else database,
             endpoint=endpoint if exporter is None else "",
@@ -71,6 +80,7 @@ class Sayso:
             service_version=service_version,
             grant_ttl=grant_ttl,
             shutdown_timeout=shutdown_timeout,
+            history_timeout=history_timeout,
         )
         redactor = Redactor(load_rules(settings.redact))
         self._database = Database(settings.database, HOST)
@@ -97,7 +107,14 @@ class Sayso:
                 background=background,
             )
         self._host = Host(
-            Gate(self._database), policy, builder, digester, courier, settings.max_note_bytes
+            Gate(self._database),
+            policy,
+            builder,
+            digester,
+            courier,
+            settings.max_note_bytes,
+            App(settings.service_name, settings.service_version),
+            history and Lender(history, settings.history_timeout, digester),
         )
         self._closing = threading.RLock()
         self.sessions = Sessions(self._host)
@@ -161,8 +178,15 @@ class Sayso:
             try:
                 if self._host.courier is not None:
                     self._host.courier.close(timeout)
+                self._let_go_of_borrowed_text()
             finally:
                 self._database.close()
+
+    def _let_go_of_borrowed_text(self) -> None:
+        """Its rows go as grants end, but SQLite's write-ahead log has copies until emptied."""
+        with suppress(StorageError):
+            if holding.release_unneeded(self._database) or self._host.lender:
+                self._database.scrub()
 
     def _deliver_at_exit(self, spent: float) -> None:
         if self._host.courier is not None:

@@ -69,6 +69,18 @@ class ShareNotAllowed(SaysoError):
     code = "share-not-allowed"
 
 
+class HistoryFailed(SaysoError):
+    """The app's `history` raised, hung, gave something unreadable, or is needed and not there."""
+
+    code = "history-failed"
+
+
+class HistoryChanged(SaysoError):
+    """The app's `history` no longer holds what the preview showed."""
+
+    code = "history-changed"
+
+
 class InvalidInput(SaysoError):
     """An argument has the wrong shape or is over a limit."""
 

@@ -1,14 +1,20 @@
 """What the calls of one open `Sayso` have in common."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from typing import Protocol
 
+from sayso.consent import holding
 from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
 from sayso.delivery.courier import Courier
+from sayso.log import catalog
 from sayso.log.catalog import Header
-from sayso.log.model import Event
+from sayso.log.details import App
+from sayso.log.model import Event, Message
+from sayso.log.store import Log
 from sayso.outbound.records import RecordBuilder
 from sayso.storage.gate import Gate
 
@@ -23,6 +29,13 @@ class FeedbackEvent(Event):
     lifecycle_id: str
 
 
+class Lender(Protocol):
+    """Asks an app for a conversation that it keeps in its own tables."""
+
+    def ask(self, session_id: str) -> Callable[[Log], list[Message]]:
+        """Call outside any transaction. Returns what brings the locked log up to date."""
+
+
 @dataclass
 class Host:
     gate: Gate
@@ -31,7 +44,41 @@ class Host:
     digester: Digester
     courier: Courier | None
     max_note_bytes: int
+    app: App
+    lender: Lender | None
     subscribers: dict[object, Callable[[FeedbackEvent], object]] = field(default_factory=dict)
+
+    @contextmanager
+    def reading(self, header: Header) -> Iterator[Log]:
+        with self.gate.read() as connection:
+            log = catalog.read_log(connection, header)
+            log.app = self.app
+            yield log
+
+    @contextmanager
+    def writing(
+        self, header: Header, *, asks_app: bool = False, reaches_imports: bool = False
+    ) -> Iterator[Log]:
+        """With `asks_app`, the log first catches up with the app's `history`, if there is one.
+
+        With `reaches_imports`, an imported session may go on to lock its copies.
+        """
+        self.gate.check_open()
+        catch_up = self.lender.ask(header.id) if asks_app and self.lender else None
+        with self.gate.write() as connection:
+            if reaches_imports and catalog.is_imported(connection, header.lifecycle_id):
+                catalog.take_turn_with_imports(connection)
+            log = catalog.lock_log(connection, header)
+            log.app = self.app
+            if catch_up is not None:
+                catch_up(log)
+            yield log
+            if log.borrows:
+                holding.settle(log)
+
+    def looking(self, header: Header) -> AbstractContextManager[Log]:
+        """The conversation as it is now, to read. With `history`, this stores its digests."""
+        return self.writing(header, asks_app=True) if self.lender else self.reading(header)
 
     def announce(self, header: Header, event: Event) -> None:
         """Call once the event's transaction has committed."""

@@ -73,6 +73,7 @@ class Settings(EnvironmentSettings):
     service_name: str = Field("sayso", min_length=1, max_length=512)
     service_version: str = Field(VERSION, max_length=512)
     grant_ttl: float = Field(7 * 86400, gt=0, le=_TEN_YEARS)
+    history_timeout: float = Field(10, gt=0, le=3600)
     shutdown_timeout: float = Field(3, ge=0, le=86400)
 
     @field_validator("database", mode="before")

@@ -20,6 +20,7 @@ These apply it when feedback is given:
 
     terms, sentences  one share, worked out for a session, and the words for it
     acts, resending   feedback events, each with its grant and its receipt
+    holding           with `history`, keeps the app's text just while a grant needs it
 
 The rest is storage (outline, state, grants, receipts), sessions with a past (inheritance, upgrade,
 deleted, revocability), and the name of a recipient (destination).

@@ -40,12 +40,19 @@ class Acts:
         self._process = process
 
     def rate(
-        self, key: str, rater: str | None, item: dict[str, Any], terms: Terms, *, narrows: bool
+        self,
+        key: str,
+        rater: str | None,
+        item: dict[str, Any],
+        facts: dict[str, Any],
+        terms: Terms,
+        *,
+        narrows: bool,
     ) -> Event:
         if narrows:
             grants.cancel_for_item(self._log, key, "the rating was narrowed")
         data = {"sessionId": self._header.id, "item": item}
-        event, shared = self._append(PUT, data, rater, terms, key)
+        event, shared = self._append(PUT, data, rater, terms, key, facts)
         self._grant(
             Given(event.seq, "rating", terms.share, item["messageId"], rater), terms, shared, key
         )
@@ -78,11 +85,16 @@ class Acts:
         return self.withdraw(key, rater, message_id, replace(terms, share="feedback"))
 
     def remark(
-        self, data: dict[str, str], rater: str | None, terms: Terms, idempotency_key: str | None
+        self,
+        data: dict[str, str],
+        rater: str | None,
+        facts: dict[str, Any],
+        terms: Terms,
+        idempotency_key: str | None,
     ) -> Event:
         if terms.share == "none":
             keep_private(self._log, Ranges(), and_next_event=True)
-        event, shared = self._append(REMARK, data, rater, terms)
+        event, shared = self._append(REMARK, data, rater, terms, None, facts)
         given = Given(event.seq, "remark", terms.share, None, rater, idempotency_key)
         self._grant(given, terms, shared, None)
         return event
@@ -116,7 +128,8 @@ class Acts:
         data: dict[str, Any],
         rater: str | None,
         terms: Terms,
-        key: str | None = None,
+        key: str | None,
+        facts: dict[str, Any] | None = None,
     ) -> tuple[Event, Ranges]:
         shared = terms.seqs | Ranges.of([self._log.next_seq])
         draft = Draft(
@@ -126,6 +139,7 @@ class Acts:
             rater=rater or "",
             share=terms.share,
             shares=shared.dumps(),
+            facts=facts,
         )
         return self._log.append([draft])[0], shared
 

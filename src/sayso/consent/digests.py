@@ -25,6 +25,10 @@ class Digester:
         pieces = (piece.encode().translate(None, _WHITE_SPACE) for piece in _pieces(parts))
         return " ".join(dict.fromkeys(self._digest(piece) for piece in pieces if piece))
 
+    def exactly(self, data: Any) -> str:
+        """Differs wherever the data does."""
+        return blake2b(json.dumps(data).encode(), key=self._key, digest_size=16).hexdigest()
+
     def origin(self, conversation_id: str) -> str:
         """Stands for the id that a file gives its conversation. No text can have this digest."""
         return self._digest(f"the conversation with the id {conversation_id}".encode())

@@ -13,6 +13,7 @@ Reason = Literal[
     "unanswered",  # an answer went and no other has come, so it may have been deleted
     "unfinished",  # an answer as it was while it still grew
     "retold",  # it may retell something that stays home
+    "not-kept",  # the app keeps the text, and no longer shows it
     "private",  # feedback that is private now, or never could leave
     "other-raters",  # it depends on who shares, so it is never stored
 ]
@@ -74,4 +75,4 @@ class KeptHome:
         if question is not None and question in self.of("taken-back"):
             freed |= exchange & self.of("taken-back")
         freed = (freed - self.of("unfinished")) | Ranges.of([answer])
-        return freed - self.of("revoked", "cleared", "retold")
+        return freed - self.of("revoked", "cleared", "retold", "not-kept")

@@ -71,6 +71,12 @@ class Keeper:
                     if old in self.home.of(reason):
                         self.keep(reason, Ranges.of([new]))
 
+    def keep_what_forerunners_revoked(self) -> None:
+        """For a chat in an app's own tables, which outlives the session that Sayso had for it."""
+        for lifecycle_id in revoked.with_origin(self._log, self.progress.origin):
+            revoked.inherit(self._log, lifecycle_id)
+            self.progress.has_revoked = True
+
     def keep_what_kin_revoked(self) -> None:
         """For an imported session, which may be a changed copy of one that was revoked."""
         if not revoked.adopt_from_kin(self._log, self.progress.origin):
@@ -97,6 +103,8 @@ class Keeper:
         """Act on the fates of the messages that a change hid."""
         since = min(entry.seq for entry in (*change.came, *hiders))
         self._has_hidden |= bool(change.gone)
+        if self._log.borrows:
+            self.home.add("not-kept", Ranges.of(entry.seq for entry in change.gone))
         if hiders and change.gone and change.gone[0].fate != "cleared":
             self.progress.last_hider = hiders[-1].seq
         taken_back = [entry for entry in change.gone if entry.fate == "taken-back"]

@@ -31,10 +31,14 @@ _SHOWN = Prepared(_ENTRIES.where(_is_shown, _in_span))
 _COPIES = Prepared(_ENTRIES.where(outline.c.fingerprint == bindparam("fingerprint")))
 _HIDDEN_BY = Prepared(_ENTRIES.where(outline.c.hidden_at == bindparam("by")))
 _SEQS = select(outline.c.seq).where(_ours)
+_HIDDEN_SINCE = _SEQS.where(outline.c.hidden_at > bindparam("at"), outline.c.seq <= bindparam("at"))
 _LAST_QUESTION = (
     _SEQS.where(_is_shown, _in_span, outline.c.kind == "question", outline.c.place.is_(None))
     .order_by(outline.c.seq.desc())
     .limit(1)
+)
+_LAST_ANSWER = (
+    _SEQS.where(_in_span, outline.c.kind == "answer").order_by(outline.c.seq.desc()).limit(1)
 )
 _LAST_SPOKEN = (
     _ENTRIES.where(_in_span, outline.c.kind.in_(SPOKEN), outline.c.place.is_(None))
@@ -105,6 +109,11 @@ def hidden_by(log: Log, seq: int) -> list[Entry]:
     return [entry for entry in _read(log, _HIDDEN_BY, by=seq) if entry.seq != seq]
 
 
+def hidden_since(log: Log, seq: int) -> list[int]:
+    """The seqs of the messages that were shown when the log ended at `seq`, and no longer are."""
+    return list(log.connection.scalars(_HIDDEN_SINCE, {"lifecycle": log.lifecycle_id, "at": seq}))
+
+
 def hidden_copies(log: Log, entry: Entry) -> list[Entry]:
     """The hidden messages that say just what this one does."""
     found = _read(log, _COPIES, fingerprint=fingerprint(entry.digests))
@@ -137,6 +146,13 @@ def last_spoken(log: Log, *, at: int, lowest: int = 0) -> Entry | None:
 def turns_answered_again(log: Log, *, after: int) -> list[int]:
     """The turns that began by that seq, and have had an answer since."""
     return list(log.connection.scalars(_ANSWERED, {"lifecycle": log.lifecycle_id, "at": after}))
+
+
+def last_answer(log: Log, *, at: int) -> int | None:
+    """The seq of the latest answer up to there, shown or not."""
+    span = {"lifecycle": log.lifecycle_id, "first": 0, "last": at}
+    seq: int | None = log.connection.scalar(_LAST_ANSWER, span)
+    return seq
 
 
 def turn_of(log: Log, seq: int) -> int | None:

@@ -108,6 +108,12 @@ class Recorder:
         if conversation_id is not None:
             self.keeper.progress.origin = self._digester.origin(conversation_id)
 
+    def begin_borrowing(self, session_id: str) -> None:
+        """Call before an app's `history` is recorded."""
+        if self.keeper.progress.origin is None:
+            self.note_origin(session_id)
+            self.keeper.keep_what_forerunners_revoked()
+
     def distrust_window(self) -> None:
         """Count all that went off the front as deleted."""
         self.keeper.take_back(self.keeper.out_of_window(), self._turns, since=self.log.next_seq)

@@ -55,7 +55,7 @@ def resend(
     terms = drafter.terms(
         narrowest(receipt.share, drafter.policy.max_share),
         rater=rater,
-        answer=None if receipt.message_id is None else log.find_message(receipt.message_id),
+        answer=log.seq_of(receipt.message_id),
         through_seq=seq - 1 if through_seq is None else min(through_seq, seq - 1),
         is_rating=receipt.kind == "rating",
     )

@@ -76,6 +76,11 @@ def inherit(log: Log, parent_lifecycle_id: str) -> None:
     log.connection.execute(copy, {"lifecycle": log.lifecycle_id})
 
 
+def with_origin(log: Log, origin: str | None) -> list[str]:
+    """The other lifecycles that revoked a conversation of this id."""
+    return [row.lifecycle_id for row in _find(log, _ELSEWHERE, [origin] if origin else [])]
+
+
 def adopt_from_kin(log: Log, origin: str | None) -> bool:
     """Take on what other copies of this imported conversation revoked. False if none did.
 

@@ -15,6 +15,7 @@ _HIDDEN_GOES = "That includes hidden messages, such as earlier answers or summar
 _STAYS_HOME: dict[tuple[Reason, ...], str] = {
     ("revoked", "cleared"): "What was revoked or cleared is left out.",
     ("taken-back", "unanswered"): "What was edited away or deleted is left out.",
+    ("not-kept",): "Messages that are no longer shown are left out.",
     ("retold",): "Summaries of what stays home are left out.",
 }
 _RATED_GOES = "The rated exchange is sent even though it was taken back."

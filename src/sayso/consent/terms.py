@@ -26,7 +26,7 @@ _ALL_BY_OTHERS = union_all(*(select(events.c.seq).where(by) for by in _BY_OTHERS
 # The first reason that holds is the one that a person is told.
 _TOLD_FIRST: tuple[Reason, ...] = (
     *("revoked", "cleared", "private", "other-raters"),
-    *("unfinished", "taken-back", "unanswered", "retold"),
+    *("unfinished", "taken-back", "unanswered", "retold", "not-kept"),
 )
 
 

@@ -150,7 +150,7 @@ class _Replay:
         if event.seq in self._unsent:
             self._recorder.save()
             self._recorder = Recorder(self._log, self._digester)
-            answer = self._log.find_message(about["messageId"]) if "messageId" in about else None
+            answer = self._log.seq_of(about.get("messageId"))
             terms = Drafter(self._log, self._process).terms(
                 share, rater=rater, answer=answer, through_seq=event.seq - 1
             )

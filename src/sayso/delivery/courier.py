@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from sayso import runtime
+from sayso.consent import holding
 from sayso.delivery.books import Books
 from sayso.delivery.leases import RENEW_SECONDS, Lease, release_dead
 from sayso.delivery.loading import Load, claim, own_failure
@@ -226,6 +227,7 @@ class Courier:
             _start_thread(lambda: self._keep(load.lease, finished))
             self._call_worker()
             shipment.run(self._builder, self._may_send)
+            holding.release_unneeded(self._database, load.ledgers)
             self._last_warning = None
         except Exception as error:
             self._warn(own_failure(error).reason)

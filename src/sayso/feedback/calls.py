@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from sayso import clock
-from sayso.consent import receipts
+from sayso.consent import holding, receipts
 from sayso.consent.acts import Acts
 from sayso.consent.levels import is_narrower
 from sayso.consent.terms import Drafter, Terms
 from sayso.errors import InvalidInput, NoteBlank, NoteTooLarge, TargetNotFound, VersionConflict
-from sayso.feedback import items
+from sayso.feedback import facts, items
 from sayso.feedback.items import CATEGORIES, RATINGS, Category, FeedbackItem, Rating
 from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.model import Event
-from sayso.log.store import Log
+from sayso.log.store import Found, Log
 from sayso.log.values import check_choice, check_id, check_seq, to_json, utf8_size
 from sayso.settings import SHARE_LEVELS, Share
 
@@ -64,11 +64,10 @@ class Feedback:
             "category": _checked_category(category),
             "correction": correction,
         }
-        key = items.key_of(check_id(message_id, "The message id"), rater)
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, self._header.lifecycle_id)
+        check_id(message_id, "The message id")
+        with self._host.writing(self._header, asks_app=True) as log:
             answer = rated_answer(log, message_id)
-            current = items.find(log, key)
+            current = items.find(log, items.key_of(answer.id, rater))
             if if_version != (current and current.version):
                 raise VersionConflict(current)
             drafter = Drafter(log, self._host.policy)
@@ -79,7 +78,8 @@ class Feedback:
                 now = clock.now()
                 item = FeedbackItem(
                     **value,
-                    message_id=message_id,
+                    message_id=answer.id,
+                    own_id=answer.own_id,
                     rater=rater,
                     version=items.new_version(),
                     created_at=now,
@@ -89,8 +89,11 @@ class Feedback:
                 return current
             else:
                 item = items.revised(current, **value)
-            terms = drafter.terms(item.share, rater=rater, answer=answer, through_seq=through_seq)
-            event = self._save(log, item, current, terms)
+            terms = drafter.terms(
+                item.share, rater=rater, answer=answer.seq, through_seq=through_seq
+            )
+            holding.check_as_previewed(log, terms, answer.seq)
+            event = self._save(log, item, current, answer, terms)
         self._announce(event)
         return item
 
@@ -108,14 +111,14 @@ class Feedback:
         Only the withdrawal is sent. A `share` adds conversation, up to the rating's own level.
         """
         check_options(rater, share, through_seq)
-        key = items.key_of(check_id(message_id, "The message id"), rater)
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, self._header.lifecycle_id)
-            current = items.find(log, key)
+        check_id(message_id, "The message id")
+        with self._host.writing(self._header, asks_app=share in ("turn", "session")) as log:
+            current = items.of_message(log, message_id, rater)
             if current is None:
                 return
             if if_version != current.version:
                 raise VersionConflict(current)
+            key = items.key_of(current.message_id, rater)
             items.remove(log, key)
             if current.share == "none":
                 return
@@ -123,11 +126,12 @@ class Feedback:
             terms = drafter.terms(
                 drafter.policy.withdrawal_level(share, current.share),
                 rater=rater,
-                answer=log.find_message(message_id),
+                answer=log.seq_of(current.message_id),
                 through_seq=through_seq,
                 is_rating=False,
             )
-            event = self._acts(log).withdraw(key, rater, message_id, terms)
+            holding.check_as_previewed(log, terms, None)
+            event = self._acts(log).withdraw(key, rater, current.message_id, terms)
         self._announce(event)
 
     def record(
@@ -151,8 +155,7 @@ class Feedback:
         given = {"text": text, "category": _checked_category(category), "rater": rater}
         data = {name: value for name, value in given.items() if value is not None}
         key = None if idempotency_key is None else self._remark_key(rater, idempotency_key)
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, self._header.lifecycle_id)
+        with self._host.writing(self._header, asks_app=share not in ("none", "feedback")) as log:
             if key is not None and (seq := receipts.seq_of_key(log, key)) is not None:
                 [event] = log.events(seq - 1, 1)
                 if event.data != data:
@@ -161,7 +164,9 @@ class Feedback:
             drafter = Drafter(log, self._host.policy)
             level = drafter.policy.remark_level(share, self._host.policy.share)
             terms = drafter.terms(level, rater=rater, through_seq=through_seq, is_rating=False)
-            event = self._acts(log).remark(data, rater, terms, key)
+            holding.check_as_previewed(log, terms, None)
+            about = facts.of_remark(log, terms.conversation.last_seq)
+            event = self._acts(log).remark(data, rater, about, terms, key)
         self._announce(event)
         return event
 
@@ -180,32 +185,36 @@ class Feedback:
             return f"Nothing was saved for {session}. Usage: /feedback TEXT"
         except NoteTooLarge as error:
             return f"Nothing was saved for {session}. {error}"
-        with self._host.gate.read() as connection:
-            log = Log.read(connection, self._header.lifecycle_id)
+        with self._host.reading(self._header) as log:
             *_, receipt = receipts.of_event(log, event.seq)
         return f"Feedback saved for {session}. {receipt.sentence}"
 
     def get(self, message_id: str, *, rater: str | None = None) -> FeedbackItem | None:
         """One rater's current rating of a message, or None."""
         check_options(rater, None, None)
-        key = items.key_of(check_id(message_id, "The message id"), rater)
-        with self._host.gate.read() as connection:
-            return items.find(Log.read(connection, self._header.lifecycle_id), key)
+        with self._host.reading(self._header) as log:
+            return items.of_message(log, check_id(message_id, "The message id"), rater)
 
     def list(self) -> builtins.list[FeedbackItem]:
         """Every rater's current ratings, in order of first creation."""
-        with self._host.gate.read() as connection:
-            return items.all_of(Log.read(connection, self._header.lifecycle_id))
+        with self._host.reading(self._header) as log:
+            return items.all_of(log)
 
     def _save(
-        self, log: Log, item: FeedbackItem, previous: FeedbackItem | None, terms: Terms
+        self,
+        log: Log,
+        item: FeedbackItem,
+        previous: FeedbackItem | None,
+        answer: Found,
+        terms: Terms,
     ) -> Event | None:
         """Store a rating's new version, and log the event that it makes, if any."""
         key, acts = items.key_of(item.message_id, item.rater), self._acts(log)
         event = logged_at = None
         if item.share != "none":
             narrows = previous is not None and is_narrower(item.share, previous.share)
-            event = acts.rate(key, item.rater, items.as_json(item), terms, narrows=narrows)
+            about = facts.of_rating(log, answer)
+            event = acts.rate(key, item.rater, items.as_json(item), about, terms, narrows=narrows)
             logged_at = event.seq
         elif previous is not None and previous.share != "none":
             event = acts.make_private(key, item.rater, item.message_id, terms)
@@ -227,12 +236,14 @@ class Feedback:
             self._host.announce(self._header, event)
 
 
-def rated_answer(log: Log, message_id: str) -> int:
-    """The seq of a message that can be rated."""
-    seq = log.find_message(message_id, rateable=True)
-    if seq is None:
-        raise TargetNotFound("The session has no assistant answer with that id.")
-    return seq
+def rated_answer(log: Log, message_id: str) -> Found:
+    found = log.find_message(message_id)
+    if found is None or not found.is_rateable:
+        raise TargetNotFound(
+            "The session has no assistant answer with that id. One that is still being written can "
+            "be rated once it is recorded."
+        )
+    return found
 
 
 def check_options(rater: str | None, share: Share | None, through_seq: int | None) -> None:

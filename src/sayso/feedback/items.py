@@ -27,7 +27,12 @@ Category = Literal[
 RATINGS: tuple[Rating, ...] = get_args(Rating)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 
-_JSON_KEYS = {"message_id": "messageId", "created_at": "createdAt", "updated_at": "updatedAt"}
+_JSON_KEYS = {
+    "message_id": "messageId",
+    "own_id": "ownId",
+    "created_at": "createdAt",
+    "updated_at": "updatedAt",
+}
 _FIELDS = {key: name for name, key in _JSON_KEYS.items()}
 
 _its_items = feedback_items.c.lifecycle_id == bindparam("lifecycle")
@@ -53,6 +58,7 @@ class FeedbackItem:
     version: str
     created_at: int
     updated_at: int
+    own_id: str | None = None  # the app's own id for the message, when it was first rated
 
 
 def as_json(item: FeedbackItem) -> dict[str, Any]:
@@ -76,6 +82,12 @@ def new_version() -> str:
 def find(log: Log, key: str) -> FeedbackItem | None:
     stored = _ONE.first(log.connection, {"lifecycle": log.lifecycle_id, "key": key})
     return None if stored is None else _parse(stored[0])
+
+
+def of_message(log: Log, message_id: str, rater: str | None) -> FeedbackItem | None:
+    """By Sayso's id for the message, or the app's own."""
+    message = log.find_message(message_id)
+    return None if message is None else find(log, key_of(message.id, rater))
 
 
 def all_of(log: Log) -> list[FeedbackItem]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sayso.log.details import NO_DETAILS, Details
 from sayso.log.model import Part, Role
 
 
@@ -13,3 +14,5 @@ class Turn:
     parts: list[Part]
     model: str | None = None
     summary: bool = False  # its source marks it as a retelling of earlier messages
+    own_id: str | None = None  # the id that the app has for it
+    details: Details = NO_DETAILS

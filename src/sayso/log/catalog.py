@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,13 @@ from sqlalchemy.exc import IntegrityError
 
 from sayso import clock
 from sayso.errors import InvalidInput, SessionExists, SessionNotFound
+from sayso.log import own_ids
 from sayso.log.model import FORMAT_VERSION
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, check_id, check_seq, from_json, to_json, utf8_size
-from sayso.storage.schema.log import events, imports, sessions
+from sayso.storage.schema import log as tables
+from sayso.storage.schema.log import events, held_texts, imports, retired_lifecycles, sessions
+from sayso.storage.upsert import upsert
 
 MAX_LABEL_BYTES = 4096
 _IMPORTS_LOCK = 0x5A751  # PostgreSQL's advisory locks are numbers
@@ -22,6 +26,10 @@ _BY_ID = select(sessions).where(sessions.c.id == bindparam("session"))
 _FORKS = select(sessions).where(sessions.c.ancestor == bindparam("lifecycle"))
 _SOURCE = select(imports.c.source).where(imports.c.lifecycle_id == bindparam("lifecycle"))
 _INSERT = sessions.insert().returning(sessions)
+_IS_RETIRED = select(retired_lifecycles).where(
+    retired_lifecycles.c.lifecycle_id == bindparam("lifecycle")
+)
+_RETIRE = upsert(retired_lifecycles, "lifecycle_id")
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class Header:
     title: str | None
     parent_id: str | None
     seed_length: int | None
+    is_stored: bool = True  # if not, the session is stored when something is first written to it
 
 
 def create(
@@ -48,11 +57,12 @@ def create(
     created_at: int | None = None,
     parent_id: str | None = None,
     seed_length: int | None = None,
+    lifecycle_id: str | None = None,
 ) -> Header:
     """Start a lifecycle with an empty log. The transaction is unusable after `SessionExists`."""
     now = clock.now()
     values = {
-        "lifecycle_id": uuid.uuid4().hex,
+        "lifecycle_id": lifecycle_id or uuid.uuid4().hex,
         "id": str(uuid.uuid4()) if session_id is None else check_id(session_id, "The session id"),
         "format_version": FORMAT_VERSION,
         "created_at": now if created_at is None else created_at,
@@ -74,6 +84,40 @@ def find(connection: Connection, session_id: str) -> Header:
     if row is None:
         raise SessionNotFound(f"There is no session {session_id!r}.")
     return _header(row)
+
+
+def unstored(connection: Connection, session_id: str, lifecycle_id: str) -> Header | None:
+    """A session that costs no write until it is used. None if that lifecycle was deleted."""
+    if connection.scalar(_IS_RETIRED, {"lifecycle": lifecycle_id}):
+        return None
+    now = clock.now()
+    return Header(0, lifecycle_id, session_id, FORMAT_VERSION, now, None, None, None, None, False)
+
+
+def retire(connection: Connection, lifecycle_id: str) -> None:
+    _RETIRE.run(connection, {"lifecycle_id": lifecycle_id})
+
+
+def read_log(connection: Connection, header: Header) -> Log:
+    """Raises `SessionNotFound` once the session is deleted."""
+    try:
+        return Log.read(connection, header.lifecycle_id)
+    except SessionNotFound:
+        if header.is_stored or not unstored(connection, header.id, header.lifecycle_id):
+            raise
+        return Log(connection, header.lifecycle_id, next_seq=0)
+
+
+def lock_log(connection: Connection, header: Header) -> Log:
+    """As `read_log`, to write. This stores a session that was not yet."""
+    try:
+        return Log.lock(connection, header.lifecycle_id)
+    except SessionNotFound:
+        if header.is_stored or not unstored(connection, header.id, header.lifecycle_id):
+            raise
+    with suppress(SessionExists), _savepoint(connection):  # another process may be as quick
+        create(connection, header.id, lifecycle_id=header.lifecycle_id)
+    return Log.lock(connection, header.lifecycle_id)
 
 
 def page(
@@ -136,8 +180,14 @@ def fork(log: Log, parent: Header, session_id: str | None, through_seq: int | No
     log.connection.execute(
         sessions.update()
         .where(sessions.c.lifecycle_id == child.lifecycle_id)
-        .values(ancestor=log.lifecycle_id, next_seq=length)
+        .values(
+            ancestor=log.lifecycle_id,
+            next_seq=length,
+            metadata=log.stored_metadata,
+            borrows=bool(log.borrows),
+        )
     )
+    own_ids.copy(log, child.lifecycle_id, length)
     return child
 
 
@@ -161,12 +211,18 @@ def remove(log: Log, keep_seqs: Collection[int]) -> None:
     execute(
         sessions.update().where(sessions.c.ancestor == log.lifecycle_id).values(ancestor=ancestor)
     )
-    execute(imports.delete().where(imports.c.lifecycle_id == log.lifecycle_id))
+    for table in (imports, held_texts, tables.own_ids):
+        execute(table.delete().where(table.c.lifecycle_id == log.lifecycle_id))
     execute(
         events.delete().where(
             events.c.lifecycle_id == log.lifecycle_id, events.c.seq.not_in(keep_seqs)
         )
     )
+
+
+def _savepoint(connection: Connection) -> AbstractContextManager[object]:
+    """A statement that fails ends the whole transaction only on PostgreSQL."""
+    return nullcontext() if connection.dialect.name == "sqlite" else connection.begin_nested()
 
 
 def _label(text: str | None, what: str) -> str | None:

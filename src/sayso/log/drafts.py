@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sayso.errors import InvalidInput
+from sayso.log.details import NO_DETAILS, Details
 from sayso.log.model import MESSAGE_TYPES, ROLES, Part, before_of, is_empty
 from sayso.log.values import check_choice, check_id, check_seq, to_json, utf8_size
 
@@ -32,6 +33,8 @@ class Draft(NamedTuple):
     share: str | None = None
     shares: str | None = None
     summary: bool = False  # known to retell earlier messages, whether or not it replaces them
+    facts: dict[str, Any] | None = None  # of an answer, or those that go with feedback
+    stand_in: str | None = None  # JSON to store in place of `data`, whose text the app keeps
 
 
 def event_draft(
@@ -58,6 +61,7 @@ def event_draft(
         rateable=filled and span is None and data["role"] == "assistant",
         replaces=span,
         before=before_of(data),
+        facts=_model_of(data) if data["role"] == "assistant" else None,
     )
 
 
@@ -71,6 +75,8 @@ def message_draft(
     replaces: Sequence[int] | None = None,
     before: int | None = None,
     summary: bool = False,
+    own_id: str | None = None,
+    details: Details = NO_DETAILS,
 ) -> Draft:
     checked_role = check_choice(role, list(MESSAGE_TYPES), "The role")
     if isinstance(content, str):
@@ -81,7 +87,14 @@ def message_draft(
         data["before"] = before
     if model is not None:
         data["model"] = model
+    if own_id is not None:
+        data["ownId"] = own_id
+    if details.sources:
+        data["sources"] = details.sources
+    time = details.time if time is None else time
     draft = event_draft(MESSAGE_TYPES[checked_role], data, time=time, replaces=replaces)
+    if draft.facts is not None and details is not NO_DETAILS:
+        draft = draft._replace(facts=draft.facts | details.facts())
     return draft._replace(summary=True, rateable=False) if summary else draft
 
 
@@ -110,6 +123,10 @@ def _check_message(role: str, data: Any) -> None:
     if data.get("model") is not None:
         utf8_size(data["model"], "The model")
     check_parts(data.get("parts"))
+
+
+def _model_of(data: dict[str, Any]) -> dict[str, Any]:
+    return {"model": data["model"]} if data.get("model") else {}
 
 
 def _checked_span(span: Any) -> tuple[int, int]:

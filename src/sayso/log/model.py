@@ -48,6 +48,8 @@ class Message:
     time: int = 0
     replaces: tuple[int, int] | None = None
     before: int | None = None  # the seq of a message that `sync` put this one in front of
+    own_id: str | None = None  # the id that the app had for it when it was recorded
+    sources: list[dict[str, Any]] | None = None
 
     @property
     def text(self) -> str:
@@ -57,11 +59,17 @@ class Message:
 
 def message_of(event: Event) -> Message:
     data = event.data
-    role = ROLES[event.type]
-    model = data.get("model")
-    before = before_of(data)
     return Message(
-        data["id"], event.seq, role, data["parts"], model, event.time, event.replaces, before
+        data["id"],
+        event.seq,
+        ROLES[event.type],
+        data["parts"],
+        data.get("model"),
+        event.time,
+        event.replaces,
+        before_of(data),
+        own_id=data.get("ownId"),
+        sources=data.get("sources"),
     )
 
 

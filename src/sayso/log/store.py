@@ -1,23 +1,24 @@
 """Reading and appending the rows of one session's log, inside the caller's transaction."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 
 from sayso import clock
 from sayso.errors import InvalidInput, SessionNotFound, StorageError
+from sayso.log.details import App, Metadata, stamped
 from sayso.log.drafts import Draft
 from sayso.log.model import Event, Message, message_of
-from sayso.log.values import MAX_SEQ, from_json
+from sayso.log.values import MAX_SEQ, from_json, to_json
 from sayso.storage.prepared import Prepared
-from sayso.storage.schema.log import events, sessions
+from sayso.storage.schema.log import events, own_ids, sessions
 
 _this_session = sessions.c.lifecycle_id == bindparam("lifecycle")
 _its_events = events.c.lifecycle_id == bindparam("lifecycle")
-_head = select(sessions.c.next_seq).where(_this_session)
+_head = select(*sessions.c["next_seq", "metadata", "borrows"]).where(_this_session)
 _READ_HEAD = Prepared(_head)
 _LOCK_HEAD = Prepared(_head.with_for_update())
 _UPDATE_SESSION = Prepared(sessions.update().where(_this_session))
@@ -30,13 +31,31 @@ _PAGE_OF_EVENTS = (
     .order_by(events.c.seq)
     .limit(bindparam("limit"))
 )
-_SEQ_OF_MESSAGE = Prepared(
-    select(events.c.seq, events.c.rateable).where(
-        _its_events, events.c.message_id == bindparam("message")
+_its_names = own_ids.c.lifecycle_id == bindparam("lifecycle")
+_named = select(func.max(own_ids.c.seq)).where(_its_names, own_ids.c.own_id == bindparam("message"))
+_with_id = select(events.c.seq).where(_its_events, events.c.message_id == bindparam("message"))
+_its_name = select(func.max(own_ids.c.own_id)).where(_its_names, own_ids.c.seq == events.c.seq)
+_MESSAGE = Prepared(
+    select(*events.c["seq", "message_id", "rateable"], _its_name.scalar_subquery(), events.c.facts)
+    .where(_its_events)
+    .where(
+        events.c.seq
+        == func.coalesce(_named.scalar_subquery(), _with_id.correlate(None).scalar_subquery())
     )
 )
+_FACTS = Prepared(select(events.c.facts).where(_its_events, events.c.seq == bindparam("at")))
 _EVENTS_AT = _EVENTS.where(events.c.seq.in_(bindparam("seqs", expanding=True)))
 _SEQS_A_QUERY = 5000
+
+
+class Found(NamedTuple):
+    """A message, by Sayso's id or the app's."""
+
+    seq: int
+    id: str
+    is_rateable: bool
+    own_id: str | None
+    stored_facts: str | None
 
 
 @dataclass
@@ -49,6 +68,10 @@ class Log:
     connection: Connection
     lifecycle_id: str
     next_seq: int
+    stored_metadata: str | None = None
+    borrows: bool = False  # whether any message is a stand-in for text that the app keeps
+    app: App | None = None  # the one whose answers these are; an import has none
+    lent: dict[int, Callable[[], str]] = field(default_factory=dict)  # stand-ins' real data
 
     @classmethod
     def read(cls, connection: Connection, lifecycle_id: str) -> "Log":
@@ -83,9 +106,18 @@ class Log:
             for row, draft in zip(rows, drafts, strict=True)
         ]
 
+    @property
+    def metadata(self) -> Metadata:
+        return from_json(self.stored_metadata) if self.stored_metadata else {}
+
+    def set_metadata(self, metadata: Metadata) -> None:
+        self.stored_metadata = to_json(metadata)[0] if metadata else None
+        row = {"lifecycle": self.lifecycle_id, "metadata": self.stored_metadata}
+        _UPDATE_SESSION.run(self.connection, row)
+
     def touch(self) -> None:
         """Save the head, and mark the session as in use."""
-        head = {"next_seq": self.next_seq, "active_at": clock.now()}
+        head = {"next_seq": self.next_seq, "borrows": bool(self.borrows), "active_at": clock.now()}
         _UPDATE_SESSION.run(self.connection, {"lifecycle": self.lifecycle_id, **head})
 
     def events(self, after: int = -1, limit: int = MAX_SEQ) -> list[Event]:
@@ -103,11 +135,22 @@ class Log:
             raise StorageError("The database has lost events from a session's log.")
         return [found[seq] for seq in seqs]
 
-    def find_message(self, message_id: str, *, rateable: bool = False) -> int | None:
-        """The seq of the message with this id."""
+    def find_message(self, message_id: str) -> Found | None:
+        """An app's own id means the latest message that had it."""
         key = {"lifecycle": self.lifecycle_id, "message": message_id}
-        row = _SEQ_OF_MESSAGE.first(self.connection, key)
-        return row[0] if row and (row[1] or not rateable) else None
+        row = _MESSAGE.first(self.connection, key)
+        if row is None:
+            return None
+        found = Found(*row)
+        return found if found.id == message_id else found._replace(own_id=message_id)
+
+    def seq_of(self, message_id: str | None) -> int | None:
+        found = None if message_id is None else self.find_message(message_id)
+        return found.seq if found else None
+
+    def facts_at(self, seq: int) -> dict[str, Any]:
+        row = _FACTS.first(self.connection, {"lifecycle": self.lifecycle_id, "at": seq})
+        return dict(from_json(row[0])) if row and row[0] else {}
 
     def _next_row(self, draft: Draft, now: int) -> dict[str, Any]:
         seq = self.next_seq
@@ -115,6 +158,10 @@ class Log:
         if last is not None and last >= seq:
             raise InvalidInput("replaces must name seqs that are already in the log.")
         self.next_seq += 1
+        self.borrows = self.borrows or draft.stand_in is not None
+        facts = draft.facts
+        if facts is not None and self.app is not None:
+            facts = stamped(facts, self.app, self.metadata)
         return {
             "lifecycle_id": self.lifecycle_id,
             "seq": seq,
@@ -129,7 +176,9 @@ class Log:
             "rater": draft.rater,
             "share": draft.share,
             "shares": draft.shares,
-            "data": draft.data,
+            "facts": to_json(facts)[0] if facts else None,
+            "is_borrowed": draft.stand_in is not None or None,
+            "data": draft.stand_in or draft.data,
         }
 
 

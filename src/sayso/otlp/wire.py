@@ -20,6 +20,7 @@ ALL_SHARES = "sayso.all_shares"
 WHOLE_PROMPT = "sayso.whole_prompt"
 MESSAGE_ID = "sayso.message_id"
 RATER = "sayso.rater"
+FACTS = "sayso.facts"
 WITHHELD = "sayso.withheld"
 SUPERSEDED = "sayso.superseded"
 

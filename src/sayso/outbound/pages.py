@@ -1,16 +1,17 @@
 """Read the stored events that are about to leave, a bounded number and size at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Select, Text, func, select
 
 from sayso.consent.outline import is_prompt_whole
 from sayso.errors import StorageError
+from sayso.log import borrowed
 from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.storage.batched import Batched
@@ -19,6 +20,9 @@ from sayso.storage.schema.log import events, feedback_items
 PAGE_RECORDS = 2048
 PAGE_BYTES = 2 * 1024 * 1024
 LOST_EVENTS = "The database has lost events from a session's log."
+
+
+Lent = Mapping[int, Callable[[], str]]
 
 
 class StoredEvent(NamedTuple):
@@ -32,6 +36,8 @@ class StoredEvent(NamedTuple):
     share: str | None
     shares: str | None
     item_key: str | None
+    facts: str | None
+    is_borrowed: bool | None
 
 
 @dataclass(slots=True)
@@ -67,21 +73,30 @@ _SIZES = _in_span("lifecycle_id", "size")
 _ROWS = _in_span(*StoredEvent._fields)
 _ITEM_STATES = Batched(_item_state, lifecycle=Text, item=Text)
 _lifecycle = itemgetter(0)
+_is_borrowed = attrgetter("is_borrowed")
 
 
-def read_page(connection: Connection, lifecycle_id: str, seqs: Ranges) -> Page:
+def read_page(connection: Connection, lifecycle_id: str, seqs: Ranges, lent: Lent) -> Page:
     """The lowest of `seqs`: at least one, and otherwise a bounded number and size."""
-    page = read_pages(connection, {lifecycle_id: seqs}).get(lifecycle_id, Page())
+    page = read_pages(connection, {lifecycle_id: seqs}, lent).get(lifecycle_id, Page())
     if page.has_lost_events:
         raise StorageError(LOST_EVENTS)
     return page
 
 
-def read_pages(connection: Connection, wanted: Mapping[str, Ranges]) -> dict[str, Page]:
-    """The same for many lifecycles, which share the bounds. Those that find no room are absent."""
+def read_pages(
+    connection: Connection, wanted: Mapping[str, Ranges], lent: Lent | None = None
+) -> dict[str, Page]:
+    """The same for many lifecycles, which share the bounds. Those that find no room are absent.
+
+    Borrowed messages get their text from `lent`, or without that from what is held for grants.
+    """
     fitting, pages = _fitting(connection, _within_count(wanted))
     for lifecycle_id, rows in groupby(_ROWS.rows(connection, _spans(fitting)), _lifecycle):
-        pages[lifecycle_id].rows += map(StoredEvent._make, rows)
+        page = pages[lifecycle_id]
+        page.rows += map(StoredEvent._make, rows)
+        if any(map(_is_borrowed, page.rows)):
+            _fill_in(connection, page, lent)
     items = list(
         {
             (lifecycle_id, row.item_key)
@@ -106,6 +121,18 @@ def current_puts(connection: Connection, items: list[tuple[str, str]]) -> Iterab
     None once it is private or withdrawn.
     """
     return (current for current, _ in _ITEM_STATES.rows(connection, items))
+
+
+def _fill_in(connection: Connection, page: Page, lent: Lent | None) -> None:
+    """A stand-in must never leave in place of its message."""
+    first, last = page.rows[0], page.rows[-1]
+    if lent is None:
+        texts = borrowed.read(connection, first.lifecycle_id, first.seq, last.seq)
+    else:
+        texts = {row.seq: lent[row.seq]() for row in page.rows if row.seq in lent}
+    if any(row.is_borrowed and row.seq not in texts for row in page.rows):
+        page.rows, page.has_lost_events = [], True
+    page.rows = [row._replace(data=texts[row.seq]) if row.is_borrowed else row for row in page.rows]
 
 
 def _whole_prompts(connection: Connection, page: Page) -> Iterator[tuple[int, bool]]:

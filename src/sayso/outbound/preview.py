@@ -11,11 +11,12 @@ from sqlalchemy import select
 from sayso.consent import outline
 from sayso.consent.entries import Entry, Fate
 from sayso.consent.home import Reason
-from sayso.log.catalog import Header
+from sayso.log.catalog import Header, read_log
 from sayso.log.store import Log
 from sayso.log.values import from_json
 from sayso.otlp import wire
 from sayso.outbound import records as outbound
+from sayso.outbound.pages import Lent
 from sayso.ranges import Ranges
 from sayso.redaction import count_placeholders
 from sayso.settings import Share
@@ -59,6 +60,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         seqs: Ranges,
         sent: Ranges,
         changing: str | None,
+        lent: Lent,
     ) -> None:
         self._gate = gate
         self._builder = builder
@@ -66,6 +68,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         self._seqs = seqs
         self._sent = sent
         self._changing = changing
+        self._lent = lent
         self._first_page = self._build(seqs)
 
     def __len__(self) -> int:
@@ -120,8 +123,8 @@ class PreviewRecords(Sequence[PreviewRecord]):
         """The first page of `seqs`."""
         header = self._header
         with self._gate.read() as connection:
-            log = Log.read(connection, header.lifecycle_id)
-            page = outbound.read_page(connection, header.lifecycle_id, seqs)
+            log = read_log(connection, header)
+            page = outbound.read_page(connection, header.lifecycle_id, seqs, self._lent)
             entries = outline.at(log, [row.seq for row in page.rows])
         if self._changing is not None:
             page.current_puts[self._changing] = None
@@ -162,6 +165,7 @@ class Preview:
     already_sent: int  # how many of the records the destination has
     sentence: str  # what goes, to which host, and what stays home
     kept_home: Mapping[Reason, int]  # how many records the level asks for that stay home, and why
+    facts: Mapping[str, Any]  # the model, app, usage and metadata that go with the feedback itself
 
     @property
     def size_bytes(self) -> int:

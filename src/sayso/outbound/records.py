@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import Iterator
 
-from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REVOKE, is_failure
+from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REMARK, REVOKE, is_failure
 from sayso.log.values import from_json, to_json
 from sayso.otlp import wire
 from sayso.outbound.pages import Page, read_page
@@ -12,6 +12,8 @@ from sayso.redaction import Redactor
 
 __all__ = ["Page", "RecordBuilder", "read_page", "stub", "utf8_length"]
 
+_FACTS_TYPE = "feedback/facts"  # as redaction rules see them
+_CONTENT = (wire.CWD, wire.FACTS)
 _TOOL_RESULT = MESSAGE_TYPES["tool"]
 _NO_PLACE_FOR_SUMMARIES = frozenset(MESSAGE_TYPES.values()) - {MESSAGE_TYPES["system"]}
 
@@ -22,7 +24,7 @@ def utf8_length(text: str) -> int:
 
 def stub(record: wire.WireRecord, reason: str) -> wire.WireRecord:
     """A content-free stand-in, so that the receiver knows that something is missing."""
-    extra = {name: value for name, value in record.extra.items() if name != wire.CWD}
+    extra = {name: value for name, value in record.extra.items() if name not in _CONTENT}
     extra[wire.WITHHELD] = reason
     if record.type == PUT:
         # No rule can alter these ids. Without them, the rating that this replaces would stand.
@@ -46,7 +48,7 @@ class RecordBuilder:
         `going` is all that the destination has or will get.
         """
         redact = self._redactor.redact
-        for _, seq, event_type, time, body, first, last, _, shares, item_key in page.rows:
+        for _, seq, event_type, time, body, first, last, _, shares, item_key, facts, _ in page.rows:
             extra: wire.Attributes = {}
             if first is not None and last is not None:
                 extra[wire.REPLACES] = [first, last]
@@ -63,6 +65,9 @@ class RecordBuilder:
                     continue
                 if item_key is not None and page.latest_events[item_key] not in going:
                     extra[wire.SUPERSEDED] = True
+                stands = is_current or event_type == REMARK
+                if stands and facts and (facts := self.facts(facts, seq, time, session_id)):
+                    extra[wire.FACTS] = facts
                 if seq in page.whole_prompts or (is_current and claimed != agreed):
                     extra[wire.WHOLE_PROMPT] = claimed == agreed and page.whole_prompts[seq]
             elif event_type in _NO_PLACE_FOR_SUMMARIES and '"compaction"' in body:
@@ -78,6 +83,11 @@ class RecordBuilder:
                 yield stub(wire.WireRecord(seq, event_type, time, body, failed, extra), withheld)
             else:
                 yield wire.WireRecord(seq, event_type, time, redacted, failed, extra)
+
+    def facts(self, stored: str, seq: int, time: int, session_id: str) -> str | None:
+        """The facts of the feedback at `seq` as they leave, or None if a rule keeps them home."""
+        redacted = self._redactor.redact(seq, _FACTS_TYPE, time, stored, session_id, None)
+        return None if redacted.withheld else redacted.body
 
     def keyed_hash(self, kind: str, name: str) -> str:
         """Stands for a name, and means nothing without this database's secret."""

@@ -40,10 +40,10 @@ _PART = _fields(
     fixed="type",
     content="content id name arguments response is_error uri file_id mime_type modality size",
 )
-_MESSAGE: Envelope = {**_fields(fixed="id role", content="model"), "parts": _PART}
+_MESSAGE: Envelope = {**_fields(fixed="id role", content="model ownId sources"), "parts": _PART}
 _ITEM = _fields(
     fixed="messageId rating category rater share version createdAt updatedAt",
-    content="note correction",
+    content="note correction ownId",
 )
 _MESSAGE_TYPES = ("system/message", "user/message", "assistant/message", "tool/result")
 

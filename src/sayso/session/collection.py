@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
+from sqlalchemy import Connection
+
 from sayso import clock
 from sayso.consent import deleted, grants, state
 from sayso.consent.acts import Acts
@@ -15,6 +17,7 @@ from sayso.errors import InvalidInput, SessionExists, SessionNotFound, StorageEr
 from sayso.feedback import items
 from sayso.host import Host
 from sayso.log import catalog
+from sayso.log.details import Metadata, check_metadata
 from sayso.log.store import Log
 from sayso.log.values import check_id
 from sayso.session.handle import Session
@@ -40,22 +43,37 @@ class Sessions:
         cwd: str | None = None,
         max_share: Share | None = None,
         destination: str | None = None,
+        metadata: Metadata | None = None,
     ) -> Session:
         """Start a session, with a random id if none is given. Raises `SessionExists`.
 
         No feedback on it can share more than `max_share`, or go anywhere but to `destination`.
+        Its answers are stamped with `metadata`.
         """
         policy = changed_policy(self._host, SessionPolicy(), max_share, destination)
+        metadata = check_metadata(metadata)
         with self._host.gate.write() as connection:
-            header = catalog.create(connection, id, cwd=cwd)
+            unstored = None if id is None else self._unstored(connection, id)
+            lifecycle_id = unstored.lifecycle_id if unstored else None
+            header = catalog.create(connection, id, cwd=cwd, lifecycle_id=lifecycle_id)
+            if metadata:
+                Log.lock(connection, header.lifecycle_id).set_metadata(metadata)
             if policy != SessionPolicy():
                 state.save_policy(Log.lock(connection, header.lifecycle_id), policy)
             return Session(self._host, header)
 
     def get(self, id: str) -> Session:
-        """Raises `SessionNotFound`."""
+        """Raises `SessionNotFound`.
+
+        With `history`, every id names one of the app's chats, unless its session was deleted.
+        """
         with self._host.gate.read() as connection:
-            return Session(self._host, catalog.find(connection, id))
+            try:
+                return Session(self._host, catalog.find(connection, id))
+            except SessionNotFound:
+                if header := self._unstored(connection, id):
+                    return Session(self._host, header)
+                raise
 
     def get_or_create(
         self,
@@ -64,28 +82,34 @@ class Sessions:
         cwd: str | None = None,
         max_share: Share | None = None,
         destination: str | None = None,
+        metadata: Metadata | None = None,
     ) -> Session:
         """On a session that exists, the policy given can only restrict. `update` changes it freely.
 
-        So a lower `max_share` is applied, and a `destination` if the session has none.
+        So a lower `max_share` is applied, and a `destination` if the session has none. Keys of
+        `metadata` are added where the session lacks them.
         """
         wanted = changed_policy(self._host, SessionPolicy(), max_share, destination)
         while True:
             with suppress(SessionNotFound):
                 session = self.get(id)
-                if wanted != SessionPolicy():
-                    self._restrict(session, wanted)
-                return session
+                if session._header.is_stored or cwd is None:
+                    if wanted != SessionPolicy() or metadata:
+                        self._restrict(session, wanted, check_metadata(metadata))
+                    return session
             with suppress(SessionExists):
-                return self.create(id, cwd=cwd, max_share=max_share, destination=destination)
+                return self.create(
+                    id, cwd=cwd, max_share=max_share, destination=destination, metadata=metadata
+                )
 
     def delete(self, id: str) -> None:
         """Remove the log, its feedback and its unsent grants. Pending retractions still go out.
 
         What has already left stays where it is. Its receipts are kept, so `revoke` still works.
         """
+        header = self.get(id)._header
         with self._host.gate.write() as connection:
-            self._remove(Log.lock(connection, catalog.find(connection, id).lifecycle_id), id)
+            self._remove(catalog.lock_log(connection, header), id)
         self._scrub(however_large=False)
 
     def revoke(self, id: str) -> Revocation:
@@ -159,14 +183,28 @@ class Sessions:
         items.remove_all(log)
         owed = deleted.prepare(log, id, self._host.builder.keyed_hash)
         state.remove(log)
+        if log.borrows or self._host.lender:
+            catalog.retire(log.connection, self._derived_lifecycle(id))
         catalog.remove(log, keep_seqs=owed)
 
-    def _restrict(self, session: Session, wanted: SessionPolicy) -> None:
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, session.lifecycle_id)
+    def _restrict(self, session: Session, wanted: SessionPolicy, metadata: Metadata) -> None:
+        with self._host.writing(session._header) as log:
             policy = state.standing(log).policy
             if policy.within(wanted) != policy:
                 Acts(log, session._header, self._host.policy).change_policy(policy.within(wanted))
+            if metadata.keys() - log.metadata.keys():
+                log.set_metadata(check_metadata({**metadata, **log.metadata}))
+
+    def _unstored(self, connection: Connection, id: str) -> catalog.Header | None:
+        """With `history`, a chat that nobody rates costs no write."""
+        if self._host.lender is None:
+            return None
+        check_id(id, "The session id")
+        return catalog.unstored(connection, id, self._derived_lifecycle(id))
+
+    def _derived_lifecycle(self, id: str) -> str:
+        """Every process comes to the same one, and nobody without the database's secret can."""
+        return self._host.builder.keyed_hash("lifecycle", id)
 
     def _headers(self, idle_since: int | None = None) -> Iterator[catalog.Header]:
         after = None

@@ -1,7 +1,8 @@
 """A handle to one lifecycle of one session."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 from typing import Any
 
 from sayso.consent import inheritance, outline, state
@@ -14,8 +15,10 @@ from sayso.formats.turn import Turn
 from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.catalog import Header
+from sayso.log.details import Details, Metadata, Source, Usage, check_metadata
 from sayso.log.drafts import Draft, event_draft, message_draft
 from sayso.log.model import Event, Message, Part, Role, message_of
+from sayso.log.own_ids import message_ids
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, check_id, check_seq
 from sayso.session.history import read_history
@@ -63,15 +66,28 @@ class Session(SessionFields):
         id: str | None = None,
         model: str | None = None,
         replaces: tuple[int, int] | None = None,
+        metadata: Metadata | None = None,
+        usage: Usage | None = None,
+        sources: Sequence[Source] | None = None,
+        time: int | datetime | None = None,
     ) -> Message:
-        """Append a message. With `replaces`, it stands in for that range of seqs."""
-        draft = message_draft(role, content, id=id, model=model, replaces=replaces)
+        """Append a message. With `replaces`, it stands in for that range of seqs.
+
+        `metadata` and `usage` are facts about an answer, and leave with any rating of it that is
+        not private. `sources` leave only with the message.
+        """
+        details = Details.checked(metadata=metadata, usage=usage, sources=sources, time=time)
+        if (details.metadata or details.usage) and role != "assistant":
+            raise InvalidInput("Only an assistant message has metadata and usage.")
+        options: dict[str, Any] = {"id": id, "model": model, "replaces": replaces}
+        draft = message_draft(role, content, details=details, **options)
         if isinstance(content, str):
             return message_of(self._append([draft])[0])
         *summaries, rest = split_summaries(Turn(role, list(content)))
         if summaries or rest.summary:
-            options: dict[str, Any] = {"id": id, "model": model, "replaces": replaces}
-            draft = message_draft(rest.role, rest.parts, summary=rest.summary, **options)
+            draft = message_draft(
+                rest.role, rest.parts, summary=rest.summary, details=details, **options
+            )
         in_front = [message_draft(turn.role, turn.parts, summary=True) for turn in summaries]
         return message_of(self._append([*in_front, draft])[-1])
 
@@ -88,16 +104,25 @@ class Session(SessionFields):
             drafts.append(event_draft(*pair))
         return self._append(drafts)
 
-    def sync(self, messages: Iterable[Any], *, model: str | None = None) -> list[Message]:
+    def sync(
+        self,
+        messages: Iterable[Any],
+        *,
+        model: str | None = None,
+        metadata: Metadata | None = None,
+        usage: Usage | None = None,
+        sources: Sequence[Source] | None = None,
+    ) -> list[Message]:
         """Record an app's whole history, appending only what is new. Sends nothing.
 
-        Takes OpenAI Chat and Responses items and Anthropic messages, as dicts or SDK objects, and
-        returns one message for each, with ids that last. `model` labels the new answers.
+        Takes the common SDKs' messages, as dicts or objects, and returns one message for each. An
+        item's own `id` works wherever a message id is taken. The options are for the new answers.
         A history that keeps nothing of the conversation is a `clear`.
         """
         items = read_history(messages)
+        details = Details.checked(metadata=metadata, usage=usage, sources=sources)
         with self._recording() as recorder:
-            return sync(recorder, items, model)
+            return sync(recorder, items, model, details)
 
     def to_openai(self) -> list[Any]:
         """`messages()` as the Chat Completions API takes them. Holds no feedback."""
@@ -114,20 +139,29 @@ class Session(SessionFields):
         So do any summary of it and, for a question, its hidden answers. Raises `TargetNotFound`.
         """
         with self._recording() as recorder:
-            seq = recorder.log.find_message(check_id(message_id, "The message id"))
+            seq = recorder.log.seq_of(check_id(message_id, "The message id"))
             if seq is None:
                 raise TargetNotFound("The session has no message with that id.")
             recorder.delete(seq)
 
-    def update(self, *, max_share: Share | None = None, destination: str | None = None) -> None:
-        """Change the session's policy, for every process. What is left out stays as it is.
+    def update(
+        self,
+        *,
+        max_share: Share | None = None,
+        destination: str | None = None,
+        metadata: Metadata | None = None,
+    ) -> None:
+        """Change the session's policy or metadata. What is left out stays as it is.
 
         Lowering `max_share` cancels wider unsent grants. Unsent grants keep their destination.
-        With `destination=""`, feedback goes wherever the process that takes it sends.
+        With `destination=""`, feedback goes wherever the process that takes it sends. `metadata`
+        replaces the session's, for the answers that are recorded from now on.
         """
         with self._writing() as log:
             policy = changed_policy(self._host, state.standing(log).policy, max_share, destination)
             Acts(log, self._header, self._host.policy).change_policy(policy)
+            if metadata is not None:
+                log.set_metadata(check_metadata(metadata))
 
     def events(self, *, after_seq: int = -1, limit: int | None = None) -> list[Event]:
         """The log in order, feedback events included."""
@@ -137,8 +171,22 @@ class Session(SessionFields):
 
     def messages(self) -> list[Message]:
         """What the model should see: replacements applied, no empty messages, no feedback."""
+        if self._host.lender is not None:
+            catch_up = self._host.lender.ask(self.id)
+            with self._writing() as log:
+                return catch_up(log)
         with self._reading() as log:
             return log.messages_at([entry.seq for entry in outline.shown(log)])
+
+    def metadata(self) -> Metadata:
+        """What new answers are stamped with."""
+        with self._reading() as log:
+            return log.metadata
+
+    def message_ids(self, own_ids: Iterable[str]) -> dict[str, str]:
+        """Sayso's id for the message that each of the app's own ids means now, if any."""
+        with self._reading() as log:
+            return message_ids(log, [check_id(name, "The message id") for name in own_ids])
 
     def fork(self, id: str | None = None, through_seq: int | None = None) -> "Session":
         """Copy the log, up to `through_seq`, into a new session with no ratings and no consent.
@@ -159,12 +207,8 @@ class Session(SessionFields):
         with self._writing() as log, recording(log, self._host.digester) as recorder:
             yield recorder
 
-    @contextmanager
-    def _reading(self) -> Iterator[Log]:
-        with self._host.gate.read() as connection:
-            yield Log.read(connection, self.lifecycle_id)
+    def _reading(self) -> AbstractContextManager[Log]:
+        return self._host.reading(self._header)
 
-    @contextmanager
-    def _writing(self) -> Iterator[Log]:
-        with self._host.gate.write() as connection:
-            yield Log.lock(connection, self.lifecycle_id)
+    def _writing(self) -> AbstractContextManager[Log]:
+        return self._host.writing(self._header)

@@ -1,16 +1,20 @@
 """An app's own history, read into turns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from contextlib import suppress
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
+from uuid import UUID
 
 from sayso.errors import InvalidInput
 from sayso.formats import read_item, split_summaries
 from sayso.formats.turn import Turn
+from sayso.log.details import Details
 from sayso.log.model import Message, is_empty
-from sayso.log.values import MAX_DEPTH, to_json
+from sayso.log.values import MAX_DEPTH, check_id, to_json
 
 MAX_ITEMS = 100_000
+_DETAILS = ("metadata", "usage", "sources", "time", "model", "service_version")
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Converted:
 
 
 def read_history(history: Iterable[Any]) -> list[list[Turn]]:
-    """For each item, its turns that are not empty."""
+    """For each item, its turns that are not empty. An empty item with an id keeps its turn."""
     if not isinstance(history, Iterable) or isinstance(history, str | bytes | Mapping):
         raise InvalidInput("The history must be a list of messages.")
     items = []
@@ -29,22 +33,59 @@ def read_history(history: Iterable[Any]) -> list[list[Turn]]:
         if index == MAX_ITEMS:
             raise InvalidInput(f"A history can hold at most {MAX_ITEMS} items.")
         try:
-            items.append(read_turns(item))
+            turns = _read(item)
+            items.append(_filled(turns) or [turn for turn in turns if turn.own_id])
         except InvalidInput as error:
             raise InvalidInput(f"Item {index} of the history: {error}") from None
     return items
 
 
 def read_turns(item: Any) -> list[Turn]:
+    return _filled(_read(item))
+
+
+def _filled(turns: list[Turn]) -> list[Turn]:
+    return [turn for turn in turns if not is_empty(turn.parts)]
+
+
+def _read(item: Any) -> list[Turn]:
     if isinstance(item, Converted):
         turns = [piece for turn in item.turns for piece in split_summaries(turn)]
     elif isinstance(item, Message):
-        turns = split_summaries(Turn(item.role, item.parts, item.model))
+        turns = split_summaries(
+            Turn(item.role, item.parts, item.model, details=Details(sources=item.sources or ()))
+        )
     else:
-        turns = read_item(plain(item))
+        data = plain(item)
+        turns = _with_own_details(read_item(data), data)
     for turn in turns:
         to_json(turn.parts)
-    return [turn for turn in turns if not is_empty(turn.parts)]
+    return turns
+
+
+def own_id(value: Any) -> str | None:
+    """An id from an app's tables. An unusable one is no reason to refuse the message."""
+    with suppress(InvalidInput):
+        is_usable = isinstance(value, str | int | UUID) and not isinstance(value, bool)
+        return check_id(str(value), "The id") if is_usable else None
+    return None
+
+
+def _with_own_details(turns: list[Turn], item: dict[str, Any]) -> list[Turn]:
+    """An item's `id` and what it holds under `sayso` belong to its answer, or its last message."""
+    name, given = own_id(item.get("id")), item.get("sayso")
+    if (name is None and given is None) or not turns:
+        return turns
+    said = [at for at, turn in enumerate(turns) if not is_empty(turn.parts)] or [len(turns) - 1]
+    at = next((at for at in reversed(said) if turns[at].role == "assistant"), said[-1])
+    turn = replace(turns[at], own_id=name)
+    if given is not None:
+        if not isinstance(given, dict) or given.keys() - _DETAILS:
+            raise InvalidInput(f"Under 'sayso' it can hold only: {', '.join(_DETAILS)}.")
+        model = given.get("model") or turn.model
+        details = Details.checked(**{key: given[key] for key in given if key != "model"})
+        turn = replace(turn, model=model, details=details.over(turn.details))
+    return [*turns[:at], turn, *turns[at + 1 :]]
 
 
 def plain(value: Any, levels_left: int = MAX_DEPTH) -> Any:

@@ -5,7 +5,7 @@ messages in a gap at the end are appended. In any other gap they take the places
 or stand in front of the next match, so that later messages keep their ids.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Plan:
     dropped: set[int] = field(default_factory=set)
     appended: range = range(0)
     quoting: dict[int, int] = field(default_factory=dict)  # appended, with a dropped one's text
+    repeating: dict[int, int] = field(default_factory=dict)  # the same answer to the same question
     unfinished: int | None = None  # the last answer, if the history holds more of it
 
 
@@ -52,7 +53,20 @@ def plan(old: Sequence[Turn], new: Sequence[Turn]) -> Plan:
             steps.quoting[index] = dropped
         if dropped == len(old) - 1 and _grew(old[dropped], new[index]):
             steps.unfinished = dropped
+    if end.old:
+        earlier = dict(_answers(old, end.old))
+        steps.repeating = {at: earlier[key] for key, at in _answers(new, end.new) if key in earlier}
     return steps
+
+
+def _answers(turns: Sequence[Turn], span: range) -> Iterator[tuple[str, int]]:
+    """The index of each answer whose question is in the span too, under the words of both."""
+    question = None
+    for at in span:
+        if turns[at].role == "user":
+            question = turns[at].parts
+        elif turns[at].role == "assistant" and question is not None:
+            yield repr((question, turns[at].parts)), at
 
 
 def _gaps(matches: Sequence[Match], old_length: int, new_length: int) -> list[Unmatched]:
@@ -126,7 +140,12 @@ def _questions(turns: Sequence[Turn], span: range) -> list[int]:
 
 
 def _quotes(new: Turn, old: Turn) -> bool:
-    """Whether one message is the other with something added, or taken off an end."""
+    """Whether one message is the other with something added, or taken off an end.
+
+    Stand-ins have no text to compare, so they come with their own ids.
+    """
+    if old.own_id is not None:
+        return new.own_id == old.own_id
     shorter, longer = sorted((text_of(old.parts).strip(), text_of(new.parts).strip()), key=len)
     return new.role == old.role and bool(shorter) and shorter in longer
 

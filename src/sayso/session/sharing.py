@@ -1,22 +1,26 @@
 """`session.sharing`."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import EllipsisType
+from typing import Any
 
-from sayso.consent import resending, state
+from sayso import clock
+from sayso.consent import holding, resending, state
 from sayso.consent.acts import Acts
 from sayso.consent.policy import SessionPolicy
 from sayso.consent.revocability import shared_forks
 from sayso.consent.terms import Drafter, Terms, left_out
 from sayso.delivery.receipts import Receipt, at_seq, by_rater, read_receipts
 from sayso.delivery.status import SharingStatus, read_status
-from sayso.feedback import items
+from sayso.errors import HistoryFailed
+from sayso.feedback import facts, items
 from sayso.feedback.calls import check_options, rated_answer
 from sayso.host import Host
-from sayso.log import catalog
+from sayso.log import borrowed
 from sayso.log.catalog import Header
-from sayso.log.store import Log
-from sayso.log.values import check_id, check_seq
+from sayso.log.store import Found, Log
+from sayso.log.values import check_id, check_seq, from_json, to_json
 from sayso.outbound.preview import Preview, PreviewRecords, accepted_by
 from sayso.settings import Share
 
@@ -51,20 +55,28 @@ class Sharing:
         """
         check_options(rater, share, through_seq)
         host = self._host
-        with host.gate.read() as connection:
-            log = Log.read(connection, self._header.lifecycle_id)
-            terms = self._terms(log, share, message_id, rater, through_seq)
-            key = None if message_id is None else items.key_of(message_id, rater)
+        with host.looking(self._header) as log:
+            answer = self._answer(log, message_id)
+            terms = self._terms(log, share, answer, rater, through_seq)
+            holding.check_as_previewed(log, terms, answer.seq if answer else None)
+            if log.borrows:
+                holding.check_lent(log, borrowed.among(log, terms.seqs))
             sent = accepted_by(log, terms.destination or host.policy.destination) & terms.seqs
             kept_home = left_out(log, terms.share, terms.conversation, terms.seqs)
+            last_seq = terms.conversation.last_seq
+            about = facts.of_rating(log, answer) if answer else facts.of_remark(log, last_seq)
+        key = items.key_of(answer.id, rater) if answer else None
         return Preview(
             terms.share,
             terms.destination,
-            through_seq=terms.conversation.last_seq,
-            records=PreviewRecords(host.gate, host.builder, self._header, terms.seqs, sent, key),
+            through_seq=last_seq,
+            records=PreviewRecords(
+                host.gate, host.builder, self._header, terms.seqs, sent, key, log.lent
+            ),
             already_sent=sent.count,
             sentence=terms.sentence,
             kept_home={reason: seqs.count for reason, seqs in kept_home.items()},
+            facts={} if terms.share == "none" else self._redacted(about, log.next_seq),
         )
 
     def describe(
@@ -75,24 +87,25 @@ class Sharing:
         Without `message_id`, it speaks of the latest answer.
         """
         check_options(rater, share, None)
-        with self._host.gate.read() as connection:
-            log = Log.read(connection, self._header.lifecycle_id)
-            if message_id is not None:
-                return self._terms(log, share, message_id, rater, None).sentence
+        with self._host.reading(self._header) as log:
+            # With `history`, an answer that nobody has previewed or rated is not known yet.
+            if message_id is not None and (not self._host.lender or log.find_message(message_id)):
+                answer = self._answer(log, message_id)
+                return self._terms(log, share, answer, rater, None).sentence
             drafter = Drafter(log, self._host.policy)
             level = drafter.policy.rating_level(share, self._host.policy.share)
             return drafter.terms(level, rater=rater).sentence
 
     def policy(self) -> SessionPolicy:
         """The session's own `max_share` and `destination`."""
-        with self._host.gate.read() as connection:
-            return state.standing(Log.read(connection, self._header.lifecycle_id)).policy
+        with self._host.reading(self._header) as log:
+            return state.standing(log).policy
 
     def status(self) -> SharingStatus:
         """What has left this session, what waits and why, and what was lost."""
-        with self._host.gate.read() as connection:
-            own = state.standing(Log.read(connection, self._header.lifecycle_id)).policy.destination
-            status = read_status(connection, self._host.policy, self._header.lifecycle_id)
+        with self._host.reading(self._header) as log:
+            own = state.standing(log).policy.destination
+            status = read_status(log.connection, self._host.policy, self._header.lifecycle_id)
         return replace(status, destination=own or status.destination)
 
     def receipts(self, *, rater: str | EllipsisType | None = ...) -> list[Receipt]:
@@ -103,9 +116,8 @@ class Sharing:
         if rater is not ...:
             check_options(rater, None, None)
         only = [] if rater is ... else [by_rater(rater)]
-        with self._host.gate.read() as connection:
-            log = Log.read(connection, self._header.lifecycle_id)
-            return read_receipts(connection, self._host.policy, log.lifecycle_id, *only)
+        with self._host.reading(self._header) as log:
+            return read_receipts(log.connection, self._host.policy, log.lifecycle_id, *only)
 
     def resend(
         self, seq: int, *, rater: str | None = None, through_seq: int | None = None
@@ -120,10 +132,9 @@ class Sharing:
         check_seq(seq, "seq")
         check_options(rater, None, through_seq)
         policy = self._host.policy
-        with self._host.gate.write() as connection:
-            log = Log.lock(connection, self._header.lifecycle_id)
+        with self._host.writing(self._header, asks_app=True) as log:
             destination = resending.resend(log, self._header, policy, seq, rater, through_seq)
-            issued = read_receipts(connection, policy, log.lifecycle_id, at_seq(seq))
+            issued = read_receipts(log.connection, policy, log.lifecycle_id, at_seq(seq))
         self._host.wake_courier()
         return next(receipt for receipt in issued if receipt.destination == destination)
 
@@ -132,10 +143,11 @@ class Sharing:
 
         Cancels unsent grants, makes the ratings private, and asks each destination to erase.
         """
-        with self._host.gate.write() as connection:
-            if catalog.is_imported(connection, self._header.lifecycle_id):
-                catalog.take_turn_with_imports(connection)
-            log = Log.lock(connection, self._header.lifecycle_id)
+        # What the app holds now is revoked too, but a broken app cannot stop a revocation.
+        if self._host.lender is not None:
+            with suppress(HistoryFailed), self._host.looking(self._header):
+                pass
+        with self._host.writing(self._header, reaches_imports=True) as log:
             items.make_private(log)
             event, destinations = Acts(log, self._header, self._host.policy).revoke()
             forks = shared_forks(log)
@@ -146,20 +158,25 @@ class Sharing:
         self,
         log: Log,
         share: Share | None,
-        message_id: str | None,
+        answer: Found | None,
         rater: str | None,
         through_seq: int | None,
     ) -> Terms:
         """As `put` would draw them up or, without a message, `record`."""
         process = self._host.policy
         drafter = Drafter(log, process)
+        if answer is None:
+            level = drafter.policy.remark_level(share, process.share)
+            return drafter.terms(level, rater=rater, through_seq=through_seq, is_rating=False)
+        item = items.find(log, items.key_of(answer.id, rater))
+        level = drafter.policy.rating_level(share, (item or process).share)
+        return drafter.terms(level, rater=rater, answer=answer.seq, through_seq=through_seq)
+
+    def _answer(self, log: Log, message_id: str | None) -> Found | None:
         if message_id is None:
-            answer, level = None, drafter.policy.remark_level(share, process.share)
-        else:
-            answer = rated_answer(log, check_id(message_id, "The message id"))
-            item = items.find(log, items.key_of(message_id, rater))
-            level = drafter.policy.rating_level(share, (item or process).share)
-        is_rating = message_id is not None
-        return drafter.terms(
-            level, rater=rater, answer=answer, through_seq=through_seq, is_rating=is_rating
-        )
+            return None
+        return rated_answer(log, check_id(message_id, "The message id"))
+
+    def _redacted(self, about: dict[str, Any], seq: int) -> dict[str, Any]:
+        body = self._host.builder.facts(to_json(about)[0], seq, clock.now(), self._header.id)
+        return {} if body is None else from_json(body)

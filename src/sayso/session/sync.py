@@ -1,69 +1,151 @@
 """`session.sync`: make a log show an app's history, by appending alone."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import accumulate, groupby
 
 from sayso.consent import outline
+from sayso.consent.digests import Digester
 from sayso.consent.recorder import Edit, Recorder
+from sayso.formats.parts import text_part
 from sayso.formats.turn import Turn
+from sayso.log import borrowed, own_ids
+from sayso.log.details import NO_DETAILS, Details
 from sayso.log.drafts import Draft, hiding_draft, message_draft
-from sayso.log.model import Message, message_of
+from sayso.log.model import Message, is_empty, message_of
+from sayso.log.values import from_json, to_json
 from sayso.session.plan import Plan, plan
 
+Items = Sequence[Sequence[Turn]]
 _UNSAVED = Message("unsaved", -1, "assistant", [])
 
 
-def sync(recorder: Recorder, items: Sequence[Sequence[Turn]], model: str | None) -> list[Message]:
+def sync(recorder: Recorder, items: Items, model: str | None, details: Details) -> list[Message]:
     """Bring a session in line with `items`. Returns one message for each item."""
-    log = recorder.log
-    entries = outline.shown(log)
-    stored = log.messages_at([entry.seq for entry in entries])
+    writer = _Writer(recorder, items, model, details)
+    old = [Turn(m.role, m.parts, summary=m.seq in writer.summaries) for m in writer.stored]
+    shown = writer.write(plan(old, writer.history))
+    counts = [sum(not is_empty(turn.parts) for turn in turns) for turns in items]
+    ends = zip(counts, accumulate(counts), strict=True)
+    return [shown[end - 1] if count else _UNSAVED for count, end in ends]
+
+
+def borrow(recorder: Recorder, digester: Digester, session_id: str, items: Items) -> list[Message]:
+    """As `sync`, but the log gets a digest in place of each text. Returns the messages, whole."""
+    recorder.begin_borrowing(session_id)
+    writer = _Writer(recorder, items, None, NO_DETAILS)
+    history = writer.history
+    digests = [digester.exactly([turn.parts, list(turn.details.sources)]) for turn in history]
+    new = [
+        replace(turn, parts=[text_part(digest)])
+        for turn, digest in zip(history, digests, strict=True)
+    ]
     old = [
-        Turn(message.role, message.parts, summary=entry.kind == "summary")
-        for message, entry in zip(stored, entries, strict=True)
+        Turn(
+            m.role, [text_part(_digest_of(m, digester))], None, m.seq in writer.summaries, m.own_id
+        )
+        for m in writer.stored
     ]
-    history = [turn for turns in items for turn in turns]
-    steps = plan(old, history)
-
-    # Messages that go in front of others come first, then what hides, then what is appended.
-    inserted = sorted([*steps.replacing, *steps.in_front_of])
-    hidden = [(0, log.next_seq - 1)] if steps.clears else list(_spans(stored, steps.dropped))
-    drafts = [
-        *(_inserted_draft(history[index], index, steps, stored, model) for index in inserted),
-        *(hiding_draft(*span) for span in hidden),
-        *(_draft(history[index], model) for index in steps.appended),
+    shown = [
+        replace(message, parts=turn.parts, sources=list(map(dict, turn.details.sources)) or None)
+        for message, turn in zip(writer.write(plan(old, new), digests), history, strict=True)
     ]
-    first_appended = log.next_seq + len(inserted) + len(hidden)
-    events = recorder.append_history(drafts, _edit(steps, stored, first_appended))
-
-    written = [*events[: len(inserted)], *events[len(inserted) + len(hidden) :]]
-    shown = {index: stored[source] for index, source in steps.kept.items()}
-    shown.update(zip([*inserted, *steps.appended], map(message_of, written), strict=True))
-    ends = accumulate(map(len, items))
-    return [shown[end - 1] if turns else _UNSAVED for turns, end in zip(items, ends, strict=True)]
+    recorder.log.lent = {message.seq: partial(_data_of, message) for message in shown}
+    return shown
 
 
-def _draft(
-    turn: Turn,
-    model: str | None,
-    *,
-    replaces: tuple[int, int] | None = None,
-    before: int | None = None,
-) -> Draft:
-    model = turn.model or (model if turn.role == "assistant" else None)
+class _Writer:
+    """Turns a plan into events. `model` and `details` are for the new answers."""
+
+    def __init__(
+        self, recorder: Recorder, items: Items, model: str | None, details: Details
+    ) -> None:
+        self._recorder = recorder
+        self._log = recorder.log
+        self._model = model
+        self._details = details
+        entries = outline.shown(self._log)
+        self.stored = self._log.messages_at([entry.seq for entry in entries])
+        self.summaries = {entry.seq for entry in entries if entry.kind == "summary"}
+        turns = [turn for turns in items for turn in turns]
+        self.history = [turn for turn in turns if not is_empty(turn.parts)]
+        self._awaited = [turn.own_id for turn in turns if turn.own_id and is_empty(turn.parts)]
+
+    def write(self, steps: Plan, digests: Sequence[str] | None = None) -> list[Message]:
+        """Returns the message that stands for each turn of the history."""
+        log, stored = self._log, self.stored
+        # Messages that go in front of others come first, then what hides, then what is appended.
+        inserted = sorted([*steps.replacing, *steps.in_front_of])
+        hidden = [(0, log.next_seq - 1)] if steps.clears else list(_spans(stored, steps.dropped))
+        written = [*inserted, *steps.appended]
+        drafts = [self._draft(index, steps) for index in written]
+        if digests is not None:
+            drafts = [_borrowed(d, digests[at]) for d, at in zip(drafts, written, strict=True)]
+        drafts[len(inserted) : len(inserted)] = [hiding_draft(*span) for span in hidden]
+        edit = _edit(steps, stored, first_appended=log.next_seq + len(inserted) + len(hidden))
+        events = self._recorder.append_history(drafts, edit)
+        del events[len(inserted) : len(inserted) + len(hidden)]
+
+        by_index = {index: stored[source] for index, source in steps.kept.items()}
+        by_index.update(zip(written, map(message_of, events), strict=True))
+        shown = [by_index[index] for index in range(len(self.history))]
+        named = zip(self.history, shown, strict=True)
+        seqs = {turn.own_id: message.seq for turn, message in named if turn.own_id}
+        own_ids.assign(log, dict.fromkeys(self._awaited, -1) | seqs)
+        return shown
+
+    def _draft(self, index: int, steps: Plan) -> Draft:
+        """An answer that is only appended again keeps the facts and sources of its first copy."""
+        turn, replaces, before = self.history[index], None, None
+        if index in steps.replacing:
+            replaces = (self.stored[steps.replacing[index]].seq,) * 2
+        elif index in steps.in_front_of:
+            before = self.stored[steps.in_front_of[index]].seq
+        model, details = turn.model, turn.details
+        first = self.stored[steps.repeating[index]] if index in steps.repeating else None
+        if first is not None:
+            model, details = first.model, details.over(Details(sources=first.sources or ()))
+        elif turn.role == "assistant":
+            model = model or self._model
+            details = details.over(self._details) if index in steps.appended else details
+        draft = message_draft(
+            turn.role,
+            turn.parts,
+            model=model,
+            replaces=replaces,
+            before=before,
+            summary=turn.summary,
+            own_id=turn.own_id,
+            details=details,
+        )
+        if first is not None:
+            draft = draft._replace(facts=self._log.facts_at(first.seq))
+        return draft if before is None else draft._replace(rateable=False)
+
+
+def _digest_of(message: Message, digester: Digester) -> str:
+    if message.parts[0]["type"] == borrowed.STAND_IN:
+        return str(message.parts[0].get("digest"))
+    return digester.exactly([message.parts, message.sources or []])
+
+
+def _borrowed(draft: Draft, digest: str) -> Draft:
+    data = from_json(draft.data) | {"parts": borrowed.stand_in(digest)}
+    data.pop("sources", None)
+    return draft._replace(stand_in=to_json(data)[0])
+
+
+def _data_of(message: Message) -> str:
     return message_draft(
-        turn.role, turn.parts, model=model, replaces=replaces, before=before, summary=turn.summary
-    )
-
-
-def _inserted_draft(
-    turn: Turn, index: int, steps: Plan, stored: list[Message], model: str | None
-) -> Draft:
-    if index in steps.replacing:
-        seq = stored[steps.replacing[index]].seq
-        return _draft(turn, model, replaces=(seq, seq))
-    draft = _draft(turn, model, before=stored[steps.in_front_of[index]].seq)
-    return draft._replace(rateable=False)
+        message.role,
+        message.parts,
+        id=message.id,
+        model=message.model,
+        before=message.before,
+        own_id=message.own_id,
+        details=Details(sources=message.sources or ()),
+    ).data
 
 
 def _edit(steps: Plan, stored: list[Message], first_appended: int) -> Edit:

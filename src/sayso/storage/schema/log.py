@@ -28,6 +28,8 @@ sessions = Table(
     Column("ancestor", Text),  # lifecycle of the nearest ancestor that still exists
     Column("seed_length", BigInteger),
     Column("next_seq", BigInteger, nullable=False),
+    Column("metadata", Text),  # JSON
+    Column("borrows", Boolean),  # whether any of its messages is a stand-in
     UniqueConstraint("lifecycle_id", name="sessions_lifecycle"),
     UniqueConstraint("id", name="sessions_id"),
     partial_index("sessions_ancestor", "ancestor", where="ancestor IS NOT NULL"),
@@ -49,12 +51,38 @@ events = Table(
     Column("rater", Text),  # on ratings, withdrawals and remarks; empty if they are anonymous
     Column("share", Text),  # on feedback events: the level
     Column("shares", Text),  # on feedback events: the seq ranges agreed to
+    Column("facts", Text),  # JSON: of an answer, and on feedback those that leave with it
+    Column("is_borrowed", Boolean),  # `data` is a stand-in, and the app has the text
     Column("data", Text, nullable=False),  # JSON; last, so SQLite reads the rest without it
     partial_index(
         "events_message", "lifecycle_id", "message_id", where="message_id IS NOT NULL", unique=True
     ),
     partial_index("events_item", "lifecycle_id", "item_key", "seq", where="item_key IS NOT NULL"),
     partial_index("events_rater", "lifecycle_id", "rater", "seq", where="rater IS NOT NULL"),
+)
+
+own_ids = Table(
+    "own_ids",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("own_id", Text, primary_key=True),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    Index("own_ids_seq", "lifecycle_id", "seq"),
+    sqlite_with_rowid=False,
+)
+
+# The real data of borrowed messages, while a grant needs it.
+held_texts = Table(
+    "held_texts",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    Column("data", Text, nullable=False),  # JSON
+)
+
+# Lifecycles that were derived from a session's id and then deleted, and must not come back.
+retired_lifecycles = Table(
+    "retired_lifecycles", tables, Column("lifecycle_id", Text, primary_key=True)
 )
 
 feedback_items = Table(

@@ -1,0 +1,63 @@
+"""The ids that an app gives its own messages. Each means the latest message that had it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from sqlalchemy import bindparam, func, literal, select
+
+from sayso.log.store import Log
+from sayso.storage.prepared import Prepared
+from sayso.storage.schema.log import events, own_ids
+from sayso.storage.upsert import upsert
+
+_IDS_A_QUERY = 5000
+
+_ours = own_ids.c.lifecycle_id == bindparam("lifecycle")
+_LATEST = (
+    select(own_ids.c.own_id, func.max(own_ids.c.seq).label("seq"))
+    .where(_ours, own_ids.c.own_id.in_(bindparam("ids", expanding=True)))
+    .group_by(own_ids.c.own_id)
+)
+_FORGET_LATER = Prepared(
+    own_ids.delete().where(
+        _ours, own_ids.c.own_id == bindparam("name"), own_ids.c.seq > bindparam("at")
+    )
+)
+_ADD = upsert(own_ids, "seq")
+_current = _LATEST.subquery()
+_MESSAGE_IDS = select(_current.c.own_id, events.c.message_id).join(
+    events, (events.c.lifecycle_id == bindparam("lifecycle")) & (events.c.seq == _current.c.seq)
+)
+
+
+def assign(log: Log, seqs: Mapping[str, int]) -> None:
+    """Give each id to the message at its seq. At -1 it names nothing yet. Writes only changes."""
+    known = dict(_rows(log, _LATEST, seqs))
+    changed = {name: seq for name, seq in seqs.items() if known.get(name, -1) != seq}
+    key = log.lifecycle_id
+    if moved := [
+        {"lifecycle": key, "name": n, "at": at} for n, at in changed.items() if n in known
+    ]:
+        _FORGET_LATER.run(log.connection, *moved)
+    rows = [{"lifecycle_id": key, "own_id": n, "seq": at} for n, at in changed.items() if at >= 0]
+    if rows:
+        _ADD.run(log.connection, *rows)
+
+
+def message_ids(log: Log, names: Collection[str]) -> dict[str, str]:
+    """Sayso's id for the message that each of these own ids means now."""
+    return dict(_rows(log, _MESSAGE_IDS, names))
+
+
+def copy(parent: Log, fork_lifecycle_id: str, length: int) -> None:
+    inherited = select(literal(fork_lifecycle_id), own_ids.c.own_id, own_ids.c.seq).where(
+        own_ids.c.lifecycle_id == parent.lifecycle_id, own_ids.c.seq < length
+    )
+    parent.connection.execute(own_ids.insert().from_select(list(own_ids.c), inherited))
+
+
+def _rows(log: Log, query: Any, names: Collection[str]) -> Iterator[tuple[str, Any]]:
+    listed = list(names)
+    for start in range(0, len(listed), _IDS_A_QUERY):
+        some = {"lifecycle": log.lifecycle_id, "ids": listed[start : start + _IDS_A_QUERY]}
+        yield from log.connection.execute(query, some).tuples()
