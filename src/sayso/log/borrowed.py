@@ -5,11 +5,13 @@ in a table of their own, and only while a grant needs them, so that its pages ar
 """
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 from sqlalchemy import Connection, bindparam, exists, select
 
-from sayso.log.model import Part
+from sayso.log.model import Message, Part
 from sayso.log.store import Log
+from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema.log import events, held_texts
@@ -33,6 +35,14 @@ _BORROWED = select(events.c.seq).where(
 
 def stand_in(digest: str) -> list[Part]:
     return [{"type": STAND_IN, "digest": digest}]
+
+
+def with_text(log: Log, message: Message) -> Message:
+    """A stand-in for which the app has lent no text comes back empty."""
+    if not message.parts or message.parts[0]["type"] != STAND_IN:
+        return message
+    data = from_json(log.lent[message.seq]()) if message.seq in log.lent else {"parts": []}
+    return replace(message, parts=data["parts"], sources=data.get("sources"))
 
 
 def among(log: Log, seqs: Ranges) -> Ranges:

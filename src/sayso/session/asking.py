@@ -13,7 +13,7 @@ from sayso.consent.terms import Drafter
 from sayso.delivery.receipts import Receipt
 from sayso.errors import ShareNotAllowed
 from sayso.feedback.calls import rated_answer
-from sayso.log.store import Log
+from sayso.log import catalog
 from sayso.ranges import Ranges
 from sayso.session.handle import Session
 from sayso.settings import SHARE_LEVELS, Share
@@ -60,8 +60,7 @@ def is_retraction(receipt: Receipt) -> bool:
 
 def standing(session: Session) -> Standing:
     host = session._host
-    with host.gate.read() as connection:
-        log = Log.read(connection, session.lifecycle_id)
+    with session._reading() as log:
         drafter, revoked_seq = Drafter(log, host.policy), latest_revocation(log)
         return Standing(
             drafter.policy.max_share, drafter.recipient, is_revocable(log, revoked_seq), revoked_seq
@@ -73,16 +72,21 @@ def choices(
 ) -> list[Choice]:
     """Each level up to `widest` that the session allows for a rating or, without one, a remark."""
     host = session._host
-    with host.gate.read() as connection:
-        log = Log.read(connection, session.lifecycle_id)
+    with session._reading() as log:
         drafter = Drafter(log, host.policy)
         policy = drafter.policy
         levels = [level for level in SHARE_LEVELS if not is_narrower(policy.max_share, level)]
-        answer = None if message_id is None else rated_answer(log, message_id)
+        answer = None if message_id is None else rated_answer(log, message_id).seq
         if answer is None:
             levels = [level for level in levels if policy.remark_level(level, level) == level]
         drafts = [
-            drafter.terms(level, rater=rater, answer=answer, through_seq=through_seq)
+            drafter.terms(
+                level,
+                rater=rater,
+                answer=answer,
+                through_seq=through_seq,
+                is_rating=answer is not None,
+            )
             for level in levels
             if not is_narrower(widest, level)
         ]
@@ -126,7 +130,7 @@ def _held(session: Session, is_as_told: Callable[[Drafter], bool]) -> Session:
     host = session._host
 
     def check(connection: Connection) -> None:
-        if not is_as_told(Drafter(Log.lock(connection, session.lifecycle_id), host.policy)):
+        if not is_as_told(Drafter(catalog.lock_log(connection, session._header), host.policy)):
             raise ShareNotAllowed("The session's policy has changed since the preview. Ask again.")
 
     return Session(replace(host, gate=_CheckedGate(host.gate, check)), session._header)

@@ -6,9 +6,8 @@ from sqlalchemy import Connection, func, select
 
 from sayso.consent import outline
 from sayso.consent.entries import Fate
-from sayso.log import catalog
+from sayso.log import borrowed, catalog
 from sayso.log.model import MESSAGE_TYPES, Event, Message, is_empty, message_of
-from sayso.log.store import Log
 from sayso.log.values import from_json
 from sayso.session.collection import Sessions
 from sayso.session.handle import Session
@@ -84,14 +83,14 @@ def message_page(session: Session, after: int) -> MessagePage:
         events.c.message_id.is_not(None),
         events.c.seq > after,
     )
-    with session._host.gate.read() as connection:
-        log = Log.read(connection, session.lifecycle_id)
-        found = connection.execute(following.order_by("seq").limit(MESSAGES_A_PAGE + 1)).all()
+    with session._host.looking(session._header) as log:
+        found = log.connection.execute(following.order_by("seq").limit(MESSAGES_A_PAGE + 1)).all()
         rows = list(found[:MESSAGES_A_PAGE])
         while len(rows) > 1 and sum(row.size for row in rows) > _PAGE_BYTES:
             rows.pop()
         seqs = [row.seq for row in rows]
-        messages, entries = log.messages_at(seqs), outline.at(log, seqs)
+        messages = [borrowed.with_text(log, message) for message in log.messages_at(seqs)]
+        entries = outline.at(log, seqs)
     logged = [
         LoggedMessage(message, entry.fate, entry.kind == "summary", bool(row.rateable))
         for message, row in zip(messages, rows, strict=True)

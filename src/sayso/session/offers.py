@@ -51,9 +51,10 @@ def for_answer(
     with session._reading() as log:
         drafter = Drafter(log, process)
         level = drafter.policy.rating_level(None, share or process.share)
-        if item := items.find(log, items.key_of(message_id, rater)):
+        answer = rated_answer(log, message_id)
+        if item := items.find(log, items.key_of(answer.id, rater)):
             level = narrowest(level, item.share)
-        return _offer(drafter.terms(level, rater=rater, answer=rated_answer(log, message_id)))
+        return _offer(drafter.terms(level, rater=rater, answer=answer.seq))
 
 
 def for_any_answer(
@@ -87,8 +88,9 @@ def for_new_session(sessions: Sessions, *, share: Share | None) -> Offer:
 
 
 def _any_exchange_hides(log: Log, drafter: Drafter, message_ids: Iterable[str]) -> bool:
-    answers = (log.find_message(message_id, rateable=True) for message_id in message_ids)
-    return any(drafter.terms("turn", answer=at).shares_hidden for at in answers if at is not None)
+    found = filter(None, map(log.find_message, message_ids))
+    answers = (message.seq for message in found if message.is_rateable)
+    return any(drafter.terms("turn", answer=seq).shares_hidden for seq in answers)
 
 
 def _offer(terms: Terms) -> Offer:
