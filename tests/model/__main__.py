@@ -15,6 +15,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("histories", type=int)
 parser.add_argument("--first-seed", type=int, default=0)
 parser.add_argument("--steps", type=int, default=STEPS, help="after each one's opening turns")
+parser.add_argument("--lending", action="store_true", help="with `Sayso(history=...)`")
 options = parser.parse_args()
 
 logging.getLogger("sayso").setLevel(logging.ERROR)  # the outages are meant
@@ -23,7 +24,7 @@ with Receiver() as receiver:
     for done in range(0, options.histories, SIDE_BY_SIDE):
         seed, size = options.first_seed + done // SIDE_BY_SIDE, SIDE_BY_SIDE
         with tempfile.TemporaryDirectory() as name:
-            world = World(seed, Path(name) / "host.db", Path(name), receiver)
+            world = World(seed, Path(name) / "host.db", Path(name), receiver, lends=options.lending)
             totals += world.run(min(size, options.histories - done), options.steps)
         print(f"seed {seed}: {min(done + size, options.histories):,} histories", flush=True)
 print(", ".join(f"{number:,} {name}" for name, number in totals.most_common()))

@@ -1,4 +1,4 @@
-"""Three ways in which an app tells Sayso of a conversation."""
+"""Four ways in which an app tells Sayso of a conversation."""
 
 import json
 from copy import deepcopy
@@ -23,15 +23,16 @@ class SyncingApp:
 
     def stored(self, chat):
         """The messages that Sayso now shows, one for each text."""
-        history, inside = [], []
-        for text in chat.shown:
-            if text.role == "compaction":
-                inside = [{"type": "compaction", "content": text.words}]
-                continue
-            history.append(_item(text, inside))
-            inside = []
+        history = history_of(chat)
         messages = self.session.sync(history)
         return messages if len(history) == len(chat.shown) else self.session.messages()
+
+
+class LendingApp(SyncingApp):
+    """Records nothing. Sayso asks its `history` function."""
+
+    def stored(self, chat):
+        return self.session.messages()
 
 
 class AppendingApp:
@@ -105,6 +106,17 @@ class ImportedLog:
         [result] = import_path(self.sayso, self.path, format="claude-code")
         self.session = self.sayso.sessions.get(result.session_id)
         return self.session.messages()
+
+
+def history_of(chat):
+    history, inside = [], []
+    for text in chat.shown:
+        if text.role == "compaction":
+            inside = [{"type": "compaction", "content": text.words}]
+            continue
+        history.append(_item(text, inside))
+        inside = []
+    return history
 
 
 def _item(text, inside):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sayso import ShareNotAllowed
+from sayso import HistoryChanged, ShareNotAllowed
 
 LEVELS = ["none", "feedback", "turn", "session"]
 
@@ -123,7 +123,7 @@ class Life:
             return None
         level = "feedback" if asked in (None, "none") else min(asked, item.level, key=LEVELS.index)
         answer = next(text for text in self.chat.texts if text.id == key[0])
-        may, must = self.chat.share(level, answer, is_rating=False)
+        may, must = self._share(level, answer, is_rating=False)
         return self._withdrawn(key, level, may, must, self._own_feedback(level, key[1]), None)
 
     def remark(self, chance):
@@ -182,15 +182,25 @@ class Life:
             raise Violation(f"policy: {asked} was allowed under {self.max_share}")
         preview = self.session.sharing.preview(message_id=answer and answer.id, **options)
         previewed = {record.seq: record.data for record in preview.records}
-        may, must = self.chat.share(level, answer, is_rating=bool(answer))
+        may, must = self._share(level, answer, is_rating=bool(answer))
         is_exact = self.is_frozen or chance.random() < 0.85
         if not is_exact:
             self.move()
             freed = self.chat.freed_by_rating(answer) if answer else set()
             may = {text for text in may if text in freed or not self.chat.is_home(text)}
             must = {t for t in must if not (self.chat.is_home(t) or self.chat.is_doubtful(t))}
-        result = call(through_seq=preview.through_seq, **options)
+        try:
+            result = call(through_seq=preview.through_seq, **options)
+        except HistoryChanged:
+            if is_exact or not self.world.lends:
+                raise
+            return None
         return result, (may, must, self._own_feedback(level, rater), previewed, is_exact)
+
+    def _share(self, level, answer, *, is_rating):
+        """An app that lends its chats has only the texts that it shows."""
+        may, must = self.chat.share(level, answer, is_rating=is_rating)
+        return may, must & set(self.chat.shown) if self.world.lends else must
 
     def _own_feedback(self, level, rater):
         own = (said for said in self.log if said.rater == rater and not said.is_home)

@@ -1,6 +1,6 @@
 """What people and apps do to a conversation. Each move tells the oracle, and then Sayso."""
 
-from tests.model.apps import AppendingApp, ImportedLog, SyncingApp
+from tests.model.apps import AppendingApp, ImportedLog, LendingApp, SyncingApp
 from tests.model.chat import Text, Turn
 
 
@@ -291,8 +291,10 @@ _ANY_APP = [
     *[Moves.slide_window, Moves.summarise] * 2,
     Moves.change_prompt,
 ]
+_WHOLE_HISTORY = [*_ANY_APP, Moves.edit_answer, *[Moves.widen_window] * 2]
 _MOVES = {
-    SyncingApp: [*_ANY_APP, Moves.edit_answer, *[Moves.widen_window] * 2],
+    SyncingApp: _WHOLE_HISTORY,
+    LendingApp: [move for move in _WHOLE_HISTORY if move is not Moves.log_event],
     AppendingApp: _ANY_APP,
     ImportedLog: [Moves.ask, Moves.edit_question, Moves.keep_books, Moves.keep_books],
 }

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from sayso import Sayso
-from tests.model.apps import AppendingApp, ImportedLog, SyncingApp
+from tests.model.apps import AppendingApp, ImportedLog, LendingApp, SyncingApp, history_of
 from tests.model.chat import Chat
 from tests.model.life import Life, Violation
 from tests.model.moves import Moves
@@ -21,7 +21,9 @@ _MARK = re.compile(r"\b(own|m)(\d+)x\b")
 class World:
     """A history is one conversation with its forks and copies, through some random steps."""
 
-    def __init__(self, seed, database, folder, receiver):
+    def __init__(self, seed, database, folder, receiver, *, lends=False):
+        self.lends = lends
+        self.chats = {}  # by session id, for `history`
         self.chance, self.marks = random.Random(seed), count(1)
         self.database, self.folder, self.receiver = database, folder, receiver
         self.endpoints = [f"{receiver.url}?keyspace={tenant}" for tenant in "ab"]
@@ -57,6 +59,7 @@ class World:
             redact=[],
             background=False,
             shutdown_timeout=0,
+            history=(lambda id: history_of(self.chats[id])) if self.lends else None,
         )
         self.sayso.subscribe(lambda event: setattr(self, "last_event", event))
         for life in self.lives.values():
@@ -81,8 +84,13 @@ class World:
 
     def _begin(self):
         kind = self.chance.choice([*[SyncingApp] * 6, *[AppendingApp] * 3, ImportedLog])
-        app = self._new_log() if kind is ImportedLog else kind(self.sayso.sessions.create())
-        life = Life(self, Moves(Chat(), app, self.chance, self.marks), story=[kind.__name__])
+        chat = Chat()
+        if self.lends:
+            name = f"chat-{len(self.chats)}"
+            app, self.chats[name] = LendingApp(self.sayso.sessions.get(name)), chat
+        else:
+            app = self._new_log() if kind is ImportedLog else kind(self.sayso.sessions.create())
+        life = Life(self, Moves(chat, app, self.chance, self.marks), story=[type(app).__name__])
         life.moves.start()
         return self._adopt(life)
 
@@ -92,6 +100,7 @@ class World:
 
     def _adopt(self, life):
         self.lives[life.session.lifecycle_id] = life
+        self.chats[life.session.id] = life.chat
         return life
 
     def _step(self, family):

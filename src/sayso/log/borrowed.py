@@ -68,7 +68,7 @@ def holders(connection: Connection, among: Collection[str] | None) -> list[str]:
 
 def read(connection: Connection, lifecycle_id: str, first: int, last: int) -> dict[int, str]:
     span = {"lifecycle": lifecycle_id, "first": first, "last": last}
-    return dict(connection.execute(_TEXTS, span).tuples().all())
+    return {row.seq: row.data for row in connection.execute(_TEXTS, span)}
 
 
 def hold(log: Log, texts: Mapping[int, str]) -> None:

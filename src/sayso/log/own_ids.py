@@ -60,4 +60,4 @@ def _rows(log: Log, query: Any, names: Collection[str]) -> Iterator[tuple[str, A
     listed = list(names)
     for start in range(0, len(listed), _IDS_A_QUERY):
         some = {"lifecycle": log.lifecycle_id, "ids": listed[start : start + _IDS_A_QUERY]}
-        yield from log.connection.execute(query, some).tuples()
+        yield from ((name, value) for name, value in log.connection.execute(query, some))
