@@ -5,6 +5,7 @@ from importlib import import_module
 
 NAMES = [
     "calls",
+    "history",
     "delivery",
     "memory",
     "server",

@@ -211,7 +211,7 @@ def test_a_history_that_hangs_holds_no_lock_and_is_given_up(lending, sayso, chat
         return chats[session_id]
 
     session = lending(history=hanging, history_timeout=0.2).sessions.get("c1")
-    with pytest.raises(HistoryFailed, match="no answer in 0.2 seconds"):
+    with pytest.raises(HistoryFailed, match=r"no answer in 0\.2 seconds"):
         session.feedback.put("m2", "negative")
     assert wrote.wait(30)
     over.set()
