@@ -14,7 +14,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from itertools import accumulate
+from itertools import accumulate, count
 from pathlib import Path
 
 import httpx
@@ -31,6 +31,13 @@ from tests.support.postgres import Postgres, find_programs
 EVENTS = 10_000
 _TOKEN = "benchmark"
 _HEADERS = {"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"}
+_QUEUES = {
+    "": "/",
+    " under a common metadata value": "/?meta.arm=B",
+    " under a rare metadata value": "/?meta.tenant=rare",
+    " under both and a state": "/?meta.arm=B&meta.tenant=rare&state=open",
+    " under two common values and a state": "/?meta.arm=B&meta.tenant=usual&state=open",
+}
 _MULTIPLY = """
     INSERT INTO events (session, seq, type, time, size, data)
     SELECT session, seq + ?, type, time, size, data FROM events
@@ -40,14 +47,14 @@ _MULTIPLY = """
 Figures = list[tuple[str, str, str]]
 
 
-def prose(count: int, size: int) -> list[str]:
+def prose(texts: int, size: int) -> list[str]:
     """Texts whose 30,000 words are as unevenly common as a language's (Zipf's law)."""
     chance = random.Random(0)
     words = ["".join(chance.choices("etaoinshrdlucmfwyp", k=2 + n % 8)) for n in range(30_000)]
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     return [
         " ".join(chance.choices(words, cum_weights=weights, k=size // 4))[:size]
-        for _ in range(count)
+        for _ in range(texts)
     ]
 
 
@@ -86,25 +93,53 @@ def served(database: str) -> Iterator[httpx.Client]:
             server.terminate()
 
 
+def with_facts(record: DecodedLog, number: int) -> DecodedLog:
+    """Two arms, a value that 60 ratings have, and a key and a value that no other rating has."""
+    metadata = {"arm": "AB"[number % 2], "request": f"r{number}", f"z{number}": 1}
+    metadata["tenant"] = "rare" if number < 60 else "usual"
+    record.attributes[wire.FACTS] = json.dumps({"metadata": metadata})
+    return record
+
+
 def queue_page(name: str, new_database: Callable[[], str]) -> Figures:
     """The real page over HTTP. The two sizes take turns, so that both meet the same noise."""
     databases = {1_000: new_database(), 100_000: new_database()}
     for ratings, database in databases.items():
+        numbers = count()
         with Inbox(database) as inbox:
             for _ in range(ratings // 1000):
                 records = []
                 for session in (uuid.uuid4().hex for _ in range(100)):
                     records += (raw(session, seq, *message(seq, "Hello.")) for seq in (0, 1))
-                    records += (rating(session, seq, 1, rater=str(seq)) for seq in range(2, 12))
+                    given = (rating(session, seq, 1, rater=str(seq)) for seq in range(2, 12))
+                    records += map(with_facts, given, numbers)
                 fill(inbox, records)
-    times: tuple[list[float], list[float]] = [], []
+            wait_for_index(inbox, has_server=False)
+    figures = []
     with served(databases[1_000]) as small, served(databases[100_000]) as large:
-        for _ in range(31):
-            for client, seconds in zip((small, large), times, strict=True):
-                seconds.append(client.get("/").raise_for_status().elapsed.total_seconds())
-    few, many = map(statistics.median, times)
-    measured = f"{many / few:.2f}× ({many * 1000:.1f} ms against {few * 1000:.1f} ms)"
-    return [(f"Queue's first page, 100,000 ratings against 1,000, {name}", measured, "at most 2×")]
+        for what, address in _QUEUES.items():
+            times: tuple[list[float], list[float]] = [], []
+            for _ in range(21):
+                for client, seconds in zip((small, large), times, strict=True):
+                    seconds.append(client.get(address).raise_for_status().elapsed.total_seconds())
+            few, many = map(statistics.median, times)
+            measured = f"{many / few:.2f}× ({many * 1000:.1f} ms against {few * 1000:.1f} ms)"
+            label = f"Queue's first page{what}, 100,000 ratings against 1,000, {name}"
+            figures.append((label, measured, "at most 2×"))
+    return figures
+
+
+def wait_for_index(inbox: Inbox, *, has_server: bool) -> None:
+    database = inbox._database
+    while search.has_backlog(database):
+        if has_server:
+            time.sleep(0.05)
+        else:
+            with database.write() as connection:
+                search.index_some_backlog(connection)
+    if not database.is_sqlite:
+        with database.write() as connection:
+            search.merge_new_words(connection)
 
 
 def send(folder: Path, texts: list[str], sessions: int) -> tuple[float, list[bytes]]:
@@ -150,11 +185,7 @@ def ingest_rate(name: str, database: str, folder: Path, sessions: int) -> Figure
                 client.post("/v1/logs", content=body, headers=_HEADERS).raise_for_status()
             ingesting.append(time.perf_counter() - started)
             # The next round's sender must not compete with this one's indexing.
-            while search.has_backlog(inbox._database):
-                time.sleep(0.05)
-            with inbox._database.write() as connection:
-                if not inbox._database.is_sqlite:
-                    search.merge_new_words(connection)
+            wait_for_index(inbox, has_server=True)
             indexing.append(time.perf_counter() - started - ingesting[-1])
             assert [s.complete for s in inbox.sessions()] == [True] * round_number * sessions
         assert inbox.queue(Filters(search=texts[0].split()[0])).items

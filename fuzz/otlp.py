@@ -36,6 +36,8 @@ def request(events: bytes, *, binary: bool) -> bytes:
         body = attributes.pop("body", None)
         if "content" in attributes:
             attributes["content"] = _text(attributes["content"])
+        if "sayso.facts" in attributes:
+            attributes["sayso.facts"] = _text(attributes["sayso.facts"])
         value = sending.any_value(body if attributes.pop("structured", None) else _text(body))
         records.append({"body": value, "attributes": sending.pairs(attributes)})
     document = sending.request(records)
@@ -89,6 +91,9 @@ def check(inbox, batch) -> None:
     inbox.queue(Filters(search="city 北京"))
     inbox.queue()
     inbox.overview()
+    for key, values in inbox.metadata_choices().items():
+        assert inbox.queue(Filters(metadata={key: values[0]})).items
+        assert inbox.overview(group_by=key).by_metadata
     for name in FORMATS:
         exported = b"".join(inbox.export(name))
         for line in () if name == "csv" else exported.splitlines():
@@ -97,11 +102,16 @@ def check(inbox, batch) -> None:
         inbox.erase(session)
     assert store(database, batch).stored == 0
     with database.write() as connection:
-        for table in (schema.events, schema.search_words, schema.search_backlog):
+        for table in (
+            schema.events,
+            schema.search_words,
+            schema.search_backlog,
+            schema.metadata_values,
+        ):
             left = connection.execute(table.select()).all()
             assert all(getattr(row, "type", None) == "feedback/revoke" for row in left)
         for row in connection.execute(schema.feedback.select()).all():
-            assert {row.kind, row.message_id, row.note, row.correction} == {None}
+            assert {row.kind, row.message_id, row.note, row.correction, row.metadata} == {None}
         for table in (schema.events, schema.erased_events, schema.feedback, schema.sessions):
             connection.execute(table.delete())
 

@@ -57,6 +57,16 @@ def message(seq, role, text, *, model=None, **options):
     return record(seq, event_type, data | ({"model": model} if model else {}), **options)
 
 
+def sourced(seq, sources, **options):
+    data = {"id": f"m{seq}", "parts": [{"type": "text", "content": "A"}], "sources": sources}
+    return record(seq, "assistant/message", data, **options)
+
+
+def facts(**stated):
+    """The `extra` of a feedback event."""
+    return {"sayso.facts": json.dumps(stated)}
+
+
 def put(seq, rated, rating="negative", *, shares=None, session="s", time=None, extra=(), **item):
     data = {"sessionId": session, "item": {"messageId": f"m{rated}", "rating": rating, **item}}
     extra = {"sayso.shares": shares or [0, seq], **dict(extra)}

@@ -26,6 +26,17 @@ def _parse_day(text: str) -> date:
         raise typer.BadParameter("write a day with the year first, such as 2025-01-31") from None
 
 
+def _parse_metadata(pairs: list[str]) -> dict[str, str]:
+    wanted: dict[str, str] = {}
+    for pair in pairs:
+        key, _, value = (text.strip() for text in pair.partition("="))
+        if not (key and value):
+            raise typer.BadParameter("write KEY=VALUE, such as arm=B", param_hint="--metadata")
+        if wanted.setdefault(key, value) != value:
+            raise typer.BadParameter("give each key one value", param_hint="--metadata")
+    return wanted
+
+
 def _only(what: str, **options: Any) -> Any:
     return typer.Option(help=what, rich_help_panel="Filters", **options)
 
@@ -47,6 +58,10 @@ def export(
     until: Annotated[date | None, _only("Last day, UTC.", parser=_parse_day, metavar="DAY")] = None,
     search: Annotated[str, _only("Words in the note or the conversation.")] = "",
     session: Annotated[str, _only("A session id or a lifecycle id.")] = "",
+    own_id: Annotated[str, _only("The app's own id for the rated message.")] = "",
+    metadata: Annotated[
+        list[str] | None, _only("Such as arm=B. Repeat it for more keys.", metavar="KEY=VALUE")
+    ] = None,
     database: InboxDatabase = None,
 ) -> None:
     """Write current feedback as a dataset or a spreadsheet."""
@@ -63,6 +78,8 @@ def export(
         until=until,
         search=search,
         session=session,
+        own_id=own_id,
+        metadata=_parse_metadata(metadata or []),
     )
     with open_inbox(database) as inbox:
         dataset = inbox.export(format.lower(), filters)  # type: ignore[arg-type]

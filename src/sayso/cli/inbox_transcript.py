@@ -1,10 +1,10 @@
 """A received session in a terminal, or as one JSON document."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sayso.cli.terminal import count, one_line, say
-from sayso.cli.transcript import print_indented, print_message, print_rating, print_remark
+from sayso.cli.transcript import as_text, print_indented, print_message, print_rating, print_remark
 from sayso.inbox import Conversation, Feedback, Gap, Inbox, ReceivedMessage, ReceivedSession
 from sayso.session.documents import message_json, to_document
 
@@ -81,6 +81,7 @@ def _print_heading(session: ReceivedSession) -> None:
 
 def _print_message(message: ReceivedMessage) -> None:
     marks = (
+        message.own_id and f"(app's id: {message.own_id})",
         message.inherited and "(inherited)",
         message.hidden and "(replaced later)",
         message.replaces and f"(replaces seq {_spans([message.replaces])})",
@@ -90,6 +91,12 @@ def _print_message(message: ReceivedMessage) -> None:
     say()
     label = " ".join(mark for mark in (message.id, message.model, *marks) if mark)
     print_message(message.role, label, [_readable(part) for part in message.parts])
+    for source in message.sources or ():
+        print_indented(f"source: {_pairs(source)}", "dim")
+
+
+def _pairs(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={as_text(value)}" for key, value in values.items())
 
 
 def _readable(part: dict[str, Any]) -> dict[str, Any]:
@@ -107,6 +114,14 @@ def _print_feedback(item: Feedback) -> None:
             say(f"\nMessage {one_line(item.message_id or '')}, which is not here", "dim")
         marks = (item.state != "open" and item.state, item.maybe_replaced and _MAYBE_REPLACED)
         print_rating(to_document(item), ", ".join(mark for mark in marks if mark))
+    facts = {
+        "app's id": item.own_id,
+        "metadata": _pairs(item.metadata),
+        "usage": _pairs(item.usage),
+    }
+    for name, text in facts.items():
+        if text:
+            print_indented(one_line(f"{name}: {text}"), "dim")
     if item.comment:
         print_indented(f"reviewer: {item.comment}")
 

@@ -27,7 +27,7 @@ from sayso.inbox.model import (
 )
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
-from sayso.inbox.reading.queue import Conditions
+from sayso.inbox.reading.filtering import Conditions, conditions_of
 from sayso.log.model import Event
 from sayso.log.values import MAX_SEQ, check_choice, check_seq, to_json, utf8_size
 from sayso.settings import EnvironmentSettings, data_folder
@@ -133,7 +133,7 @@ class Inbox:
         """The previous (newer) and next (older) in the queue. `feedback` itself need not match."""
         place = feedback.time, feedback.id
         with self._database.read() as connection:
-            conditions = queue.conditions_of(connection, filters)
+            conditions = conditions_of(connection, filters)
             newer, older = (
                 queue.rows_from(connection, conditions, place, older=is_older, limit=1)
                 for is_older in (False, True)
@@ -145,10 +145,15 @@ class Inbox:
         with self._database.read() as connection:
             return overview.choices(connection)
 
-    def overview(self, filters: Filters = _EVERYTHING) -> Overview:
-        """Counts of current feedback by day, state, model, app version and category."""
+    def metadata_choices(self) -> Mapping[str, tuple[str, ...]]:
+        """The first metadata keys in use, in alphabetical order, each with its first values."""
         with self._database.read() as connection:
-            return overview.overview(connection, queue.conditions_of(connection, filters))
+            return overview.metadata_choices(connection)
+
+    def overview(self, filters: Filters = _EVERYTHING, *, group_by: str | None = None) -> Overview:
+        """Counts by day, state, model, app version, category and the metadata key `group_by`."""
+        with self._database.read() as connection:
+            return overview.overview(connection, conditions_of(connection, filters), group_by)
 
     def triage(
         self,
@@ -216,7 +221,7 @@ class Inbox:
 
     def _conditions(self, filters: Filters) -> Conditions:
         with self._database.read() as connection:
-            return queue.conditions_of(connection, filters)
+            return conditions_of(connection, filters)
 
     def _erase_if(self, position: int, condition: ColumnElement[bool]) -> bool:
         with self._database.write() as connection:

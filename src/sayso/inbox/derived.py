@@ -1,6 +1,6 @@
 """Recompute what is derived from a session's rows. Call these with the session locked."""
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from sayso.inbox.schema import events, feedback
 from sayso.ranges import Ranges
@@ -18,7 +18,10 @@ _LINK = (
         feedback.c.session.in_(bindparam("sessions", expanding=True)),
         feedback.c.message_seq.is_distinct_from(_FIRST_ANSWER["message_seq"]),
     )
-    .values(_FIRST_ANSWER)
+    .values(
+        message_seq=_FIRST_ANSWER["message_seq"],
+        model=func.coalesce(feedback.c.stated_model, _FIRST_ANSWER["model"]),
+    )
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, false, func, select
 
 from sayso.formats import dsh
-from sayso.inbox import derived, messages, scrubbing, search
+from sayso.inbox import derived, messages, metadata, scrubbing, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.reading import stored
 from sayso.inbox.schema import erased_events, events, feedback, sessions
@@ -71,7 +71,9 @@ def _erase(
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
         given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
-        search.forget_notes(connection, [key for key, seq in given if seq in seqs])
+        erased = [key for key, seq in given if seq in seqs]
+        search.forget_notes(connection, erased)
+        metadata.forget(connection, erased)
         for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
@@ -98,6 +100,6 @@ def _index_afresh(connection: Connection, session: int) -> None:
     indexer = search.Indexer(connection)
     seq = 0
     while page := stored.message_page(connection, session, seq, MAX_SEQ):
-        indexer.add(list(messages.searchable([message.parts for message in page])), session)
+        indexer.add([messages.searchable_text(one.parts, one.sources) for one in page], session)
         seq = page[-1].seq + 1
     indexer.flush()

@@ -43,19 +43,39 @@ def read_before(seq: int, data: Any) -> int | None:
     return before if type(before) is int and 0 <= before < seq else None
 
 
-def searchable(value: Any) -> Iterator[str]:
+def read_own_id(data: Any) -> str | None:
+    own_id = data.get("ownId") if isinstance(data, dict) else None
+    return own_id if isinstance(own_id, str) else None
+
+
+def read_sources(data: Any) -> list[dict[str, Any]] | None:
+    """What is no object stands as the text of one."""
+    sources = data.get("sources") if isinstance(data, dict) else None
+    if not sources or not isinstance(sources, list):
+        return None
+    return [source if isinstance(source, dict) else {"text": source} for source in sources]
+
+
+def searchable_text(parts: list[Part], sources: list[dict[str, Any]] | None) -> str:
+    """What search should find in a message."""
+    if not sources and len(parts) == 1 and parts[0]["type"] == "text":
+        return str(parts[0]["content"])
+    return " ".join(_searchable([parts, [list(source.values()) for source in sources or ()]]))
+
+
+def _searchable(value: Any) -> Iterator[str]:
     """The text in a message's parts, tool calls and results included, but no attachment's bytes."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
         for item in value:
-            yield from searchable(item)
+            yield from _searchable(item)
     elif isinstance(value, dict) and "type" not in value:
         yield from value
-        yield from searchable(list(value.values()))
+        yield from _searchable(list(value.values()))
     elif isinstance(value, dict):
         if value["type"] != "blob" and not str(value.get("uri")).startswith("data:"):
-            yield from searchable([item for key, item in value.items() if key not in _NOT_WORDS])
+            yield from _searchable([item for key, item in value.items() if key not in _NOT_WORDS])
     elif type(value) is int:
         yield str(value)
 

@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from sayso.inbox.model import STATES
-from sayso.inbox.reading.queue import is_current
+from sayso.inbox.reading.filtering import is_current
 from sayso.inbox.schema import feedback, pending_scrubs
 from sayso.storage.database import Database
 

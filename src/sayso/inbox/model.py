@@ -1,7 +1,8 @@
 """What the inbox's calls take and return. Times are epoch milliseconds, and days are UTC."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, get_args
 
@@ -13,6 +14,9 @@ STATES: tuple[State, ...] = get_args(State)
 FORMATS: tuple[Format, ...] = get_args(Format)
 
 Span = tuple[int, int]  # first and last seq
+Fact = str | int | float | bool
+
+_Z = 1.959964  # standard deviations that hold 95%
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,8 @@ class Filters:
     until: date | None = None  # inclusive
     search: str | None = None  # every word must be in the note or the conversation
     session: str | None = None  # a session id or a lifecycle id
+    own_id: str | None = None  # the app's own id for the rated message
+    metadata: Mapping[str, Fact] = field(default_factory=dict, hash=False)  # all must match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +87,9 @@ class Feedback:
     comment: str | None
     complete: bool  # of its session
     maybe_replaced: bool = False  # a later rating was withheld, and may have been this one's edit
+    own_id: str | None = None  # the app's own id for the rated message
+    usage: Mapping[str, float] = field(default_factory=dict, hash=False)
+    metadata: Mapping[str, Fact] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -124,7 +133,7 @@ class Conversation:
 
 @dataclass(frozen=True)
 class Tally:
-    """Counts for one day (`2025-01-31`), model, version or category. None: not stated."""
+    """Counts for one day (`2025-01-31`), model, version, category or value. None: not stated."""
 
     label: str | None
     positive: int
@@ -137,6 +146,16 @@ class Tally:
         ratings = self.positive + self.negative
         return self.negative / ratings if ratings else None
 
+    @property
+    def negative_interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval for that share, which holds for few ratings too."""
+        if not (ratings := self.positive + self.negative):
+            return None
+        middle = self.negative + _Z**2 / 2
+        reach = _Z * math.sqrt(self.negative * self.positive / ratings + _Z**2 / 4)
+        low, high = ((middle + side * reach) / (ratings + _Z**2) for side in (-1, 1))
+        return low if self.negative else 0.0, high if self.positive else 1.0
+
 
 @dataclass(frozen=True)
 class Overview:
@@ -148,6 +167,7 @@ class Overview:
     by_model: tuple[Tally, ...]
     by_app_version: tuple[Tally, ...]
     by_category: tuple[Tally, ...]
+    by_metadata: tuple[Tally, ...] = ()  # by the values of the key that was asked for
 
 
 @dataclass(frozen=True)

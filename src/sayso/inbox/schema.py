@@ -115,12 +115,29 @@ feedback = Table(
     Column("note", Text),  # JSON
     Column("correction", Text),  # JSON
     Column("prompt", Text),  # see `Prompt`; NULL if the sender did not say
+    Column("own_id", Text),  # the app's, for the rated message
+    Column("stated_model", Text),  # in its facts, which outrank the message's
+    Column("usage", Text),  # JSON
+    Column("metadata", Text),  # JSON
+    partial_index("feedback_own_id", "own_id", "time", "id", where="own_id IS NOT NULL"),
     Index("feedback_session", "session", "message_id"),
     partial_index("feedback_newest", "time", "id", where="kind IS NOT NULL"),
     *(
         partial_index(f"feedback_{column}", column, "time", "id", where="kind IS NOT NULL")
         for column in ("state", "rating", "category", "model", "app", "app_version")
     ),
+)
+
+# Each entry of current feedback's metadata, with that feedback's time, to page by.
+metadata_values = Table(
+    "metadata_values",
+    _tables,
+    Column("feedback_id", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Index("metadata_values_newest", "key", "value", "time", "feedback_id"),
+    sqlite_with_rowid=False,
 )
 
 # The distinct words of a note, or of a run of messages. The full-text index is built on these.
@@ -196,4 +213,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002"))
+INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002", "inbox_0003"))

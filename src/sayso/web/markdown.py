@@ -120,8 +120,12 @@ class _Renderer(RendererHTML):
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """Anything else stays text: scripts, our own pages, and an address with a redaction."""
-        return bool(_LINKABLE.match(url)) and "REDACTED:" not in url
+        return is_linkable(url)
+
+
+def is_linkable(url: str) -> bool:
+    """Anything else stays text: scripts, our own pages, and an address with a redaction."""
+    return bool(_LINKABLE.match(url)) and "REDACTED:" not in url
 
 
 @cache

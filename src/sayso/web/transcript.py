@@ -22,6 +22,7 @@ _SHORT_PARTS = 5
 _PART_EFFORT = 8_000
 _PAGE_EFFORT = 30_000
 _GLIMPSE = 120
+_MAX_URI = 1_000
 
 _TEMPLATE = environment().get_template("message.html")
 _JSON = json.JSONEncoder(ensure_ascii=False, indent=2, default=str)
@@ -86,20 +87,52 @@ class Transcript:
         slot: Markup | None = None,
         labels: Sequence[str] = (),
         whole: str | None = None,
+        sources: Sequence[Mapping[str, Any]] = (),
+        opens_sources: bool = False,
     ) -> Markup:
         """One message, with the id `seq-N`. If it has to be cut, it links to the URL `whole`."""
-        parts = message.parts[: MAX_PARTS if self._parts > 0 else _SHORT_PARTS]
-        self._parts -= len(parts)
+        parts = self._some(message.parts)
         blocks = [block for part in parts if (block := self._block(part, message.role))]
         html = _TEMPLATE.render(
             message=message,
             blocks=blocks,
             parts_left_out=len(message.parts) - len(parts),
+            sources=[self._source(n, one) for n, one in enumerate(self._some(sources), 1)],
+            source_count=len(sources),
+            opens_sources=opens_sources,
             slot=slot,
             labels=labels,
             whole=whole,
         )
         return Markup(html)
+
+    def _some(self, parts: Sequence[Any]) -> Sequence[Any]:
+        shown = parts[: MAX_PARTS if self._parts > 0 else _SHORT_PARTS]
+        self._parts -= len(shown)
+        return shown
+
+    def _source(self, number: int, source: Mapping[str, Any]) -> _Block:
+        """A passage is shown as it was retrieved, and not as Markdown."""
+        rest = {key: value for key, value in source.items() if value not in (None, "")}
+        title, uri = rest.pop("title", ""), rest.pop("uri", "")
+        text, is_cut = self._take(rest.pop("text", ""))
+        more, is_more_cut = self._take(rest or "")
+        html = Markup().join(
+            (
+                _address(_short(uri, _MAX_URI)) if uri else "",
+                markdown.verbatim(text) if text else "",
+                Markup("<pre>{}</pre>").format(marked(more)) if more else "",
+            )
+        )
+        return _Block(
+            "fold",
+            html,
+            f"{number}.",
+            _short(title or uri),
+            glimpse=_glimpse(text or more),
+            redactions=len(PLACEHOLDER.findall(text + more)),
+            is_cut=is_cut or is_more_cut,
+        )
 
     def _block(self, part: Any, role: str) -> _Block | None:
         fields = part if isinstance(part, dict) else {}
@@ -146,7 +179,7 @@ class Transcript:
             self._prose(text) if is_prose else Markup("<pre>{}</pre>").format(marked(text)),
             title,
             _short(name or ""),
-            glimpse=" ".join(text[: 4 * _GLIMPSE].split())[:_GLIMPSE],
+            glimpse=_glimpse(text),
             redactions=len(PLACEHOLDER.findall(text)),
             failed=failed,
             is_cut=is_cut,
@@ -177,6 +210,17 @@ def _text_of(value: Any, limit: int) -> str:
         if (length := length + len(piece)) > limit:
             break
     return "".join(pieces)
+
+
+def _glimpse(text: str) -> str:
+    return " ".join(text[: 4 * _GLIMPSE].split())[:_GLIMPSE]
+
+
+def _address(uri: str) -> Markup:
+    shown = Markup("<code>{}</code>").format(marked(uri))
+    if markdown.is_linkable(uri) and len(uri) <= _MAX_URI:
+        shown = Markup('<a href="{}" rel="noopener noreferrer nofollow">{}</a>').format(uri, shown)
+    return Markup('<p class="address">{}</p>').format(shown)
 
 
 def _short(value: Any, limit: int = 200) -> str:

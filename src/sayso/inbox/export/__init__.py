@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from sayso.inbox.export import datasets, spreadsheet
 from sayso.inbox.model import FORMATS, Format
-from sayso.inbox.reading.queue import Conditions
+from sayso.inbox.reading.filtering import Conditions
 from sayso.log.values import check_choice
 from sayso.storage.database import Database
 

@@ -14,7 +14,7 @@ from sayso.inbox.export import chat
 from sayso.inbox.export.context import context_of, is_unchanged
 from sayso.inbox.model import Feedback
 from sayso.inbox.reading import catalog, queue
-from sayso.inbox.reading.queue import Conditions
+from sayso.inbox.reading.filtering import Conditions
 from sayso.inbox.schema import feedback
 from sayso.storage.database import Database
 
@@ -33,6 +33,7 @@ class _Example:
     answer: _Chat
     anchor: str  # names the prompt's last message, which forks and regenerations keep
     usable: bool  # for training
+    sources: list[dict[str, Any]] | None  # the answer's
 
     @property
     def correction(self) -> _Chat:
@@ -51,12 +52,13 @@ class _Example:
 
 def jsonl(database: Database, conditions: Conditions) -> Rows:
     for example in _examples(database, queue.walk(database, conditions), for_training=False):
-        row = example.row("messages", example.answer, **fields_of(example.item))
+        fields = fields_of(example.item) | {"sources": example.sources}
+        row = example.row("messages", example.answer, **fields)
         yield None if example.item.maybe_replaced else row
 
 
 def kto(database: Database, conditions: Conditions) -> Rows:
-    for example in _examples(database, queue.walk(database, [*conditions, _is_rating])):
+    for example in _examples(database, queue.walk(database, conditions.also(_is_rating))):
         label = example.item.rating == "positive"
         row = example.row("prompt", [], completion=example.answer, label=label)
         yield row if example.usable else None
@@ -64,7 +66,7 @@ def kto(database: Database, conditions: Conditions) -> Rows:
 
 def sft(database: Database, conditions: Conditions) -> Rows:
     is_good = (feedback.c.rating == "positive") | feedback.c.correction.is_not(None)
-    for example in _examples(database, queue.walk(database, [*conditions, is_good])):
+    for example in _examples(database, queue.walk(database, conditions.also(is_good))):
         row = example.row("messages", example.correction or example.answer)
         yield row if example.usable else None
 
@@ -73,7 +75,7 @@ def dpo(database: Database, conditions: Conditions) -> Rows:
     # An unnamed SQLite database is a temporary file. It holds digests and ids, and no text.
     with closing(sqlite3.connect("", check_same_thread=False)) as rated:
         rated.execute(_RATED)
-        for example in _examples(database, queue.walk(database, [*conditions, _is_rating])):
+        for example in _examples(database, queue.walk(database, conditions.also(_is_rating))):
             if not example.usable:
                 yield None
                 continue
@@ -120,6 +122,9 @@ def fields_of(item: Feedback) -> dict[str, Any]:
         "appVersion": item.app_version,
         "state": item.state,
         "comment": item.comment,
+        "ownId": item.own_id,
+        "metadata": item.metadata or None,
+        "usage": item.usage or None,
     }
 
 
@@ -162,7 +167,8 @@ def _examples(
                     continue
             answer = chat.of(context.answer, for_training=for_training) if context.answer else []
             usable = bool(context.whole and answer and prompt.tell() and not row.maybe_replaced)
-            yield _Example(queue.feedback_of(row), prompt, answer, anchor, usable)
+            sources = context.answer.sources if context.answer else None
+            yield _Example(queue.feedback_of(row), prompt, answer, anchor, usable, sources)
 
 
 def _json(value: Any) -> bytes:

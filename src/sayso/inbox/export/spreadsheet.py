@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
@@ -10,12 +11,13 @@ from typing import Any
 from sayso.inbox.export.context import is_unchanged
 from sayso.inbox.export.datasets import Rows, fields_of
 from sayso.inbox.reading import queue, stored
-from sayso.inbox.reading.queue import Conditions
+from sayso.inbox.reading.filtering import Conditions
 from sayso.storage.database import Database
 
 _COLUMNS = (
     *("time", "sessionId", "lifecycleId", "messageId", "rating", "category", "note", "correction"),
     *("answer", "model", "app", "appVersion", "rater", "state", "comment", "complete"),
+    *("ownId", "metadata", "usage"),
 )
 _MAX_CELL = 32_000  # Excel's limit is 32,767 UTF-16 units
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -36,6 +38,8 @@ def rows(database: Database, conditions: Conditions) -> Rows:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     text = value.replace("\0", "\ufffd")

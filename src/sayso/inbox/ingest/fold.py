@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.inbox import bulk, derived, scrubbing, search
+from sayso.inbox import bulk, derived, metadata, scrubbing, search
 from sayso.inbox.ingest.admission import Arrival
 from sayso.inbox.ingest.limits import dump_event
 from sayso.inbox.ingest.records import Change, IncomingEvent
@@ -14,7 +14,7 @@ from sayso.ranges import Ranges
 
 _Changed = tuple[Arrival, IncomingEvent, Change]
 
-_TYPED = ("note", "correction", "comment")
+_TYPED = ("note", "correction", "comment", "usage", "metadata")
 _ids: Any = bindparam("ids", expanding=True)
 _KNOWN = select(*feedback.c["id", "seq", "shares", *_TYPED]).where(feedback.c.id.in_(_ids))
 _FORGET = feedback.delete().where(feedback.c.id.in_(_ids))
@@ -64,6 +64,7 @@ def _save(
 ) -> bool:
     if replaced := [key for key in winners if key in known]:
         search.forget_notes(connection, replaced)
+        metadata.forget(connection, replaced)
         connection.execute(_FORGET, {"ids": replaced})
     rows = {}
     for key, (arrival, event, change) in winners.items():
@@ -76,13 +77,17 @@ def _save(
             row["prompt"] = "mixed" if is_mixed else change.prompt
             row |= {"app": event.header.app, "app_version": event.header.app_version}
             row["comment"] = known[key].comment if key in known else None
+            facts = change.facts
+            row |= {"usage": facts.usage, "metadata": facts.metadata}
+            row["model"] = row["stated_model"] = facts.model
             if answer := arrival.answers.get(row["message_id"]):
-                row |= {"message_seq": answer.seq, "model": answer.model}
+                row |= {"message_seq": answer.seq, "model": facts.model or answer.model}
         texts = {name: text for name in ("note", "correction") if (text := change.values.get(name))}
         rows[key] = row | {name: dump_event(text) for name, text in texts.items()}
-        if texts:
-            indexer.add(list(texts.values()), session, key)
+        if findable := [text for text in (*texts.values(), row["own_id"]) if text]:
+            indexer.add(findable, session, key)
     bulk.insert(connection, feedback, list(_EMPTY), [list(row.values()) for row in rows.values()])
+    metadata.add(connection, rows.values())
     return any(
         getattr(known[key], name) not in (None, rows[key][name])
         for key in replaced

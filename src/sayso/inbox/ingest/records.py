@@ -13,8 +13,10 @@ from sayso.feedback.items import RATINGS
 from sayso.formats import dsh
 from sayso.inbox import messages
 from sayso.inbox.ingest import limits
+from sayso.inbox.ingest.facts import NO_FACTS, Facts, read_facts
+from sayso.inbox.metadata import label
 from sayso.log.model import DELETE, PUT, REMARK, REVOKE, is_empty
-from sayso.log.values import MAX_ID_BYTES, MAX_SEQ, check_id, check_seq
+from sayso.log.values import MAX_SEQ, check_id, check_seq
 from sayso.otlp import wire
 from sayso.ranges import Ranges
 
@@ -78,6 +80,7 @@ class Change:
     shares: Ranges = field(default_factory=Ranges)
     values: dict[str, str | None] = field(default_factory=dict)  # no kind: it is not current
     prompt: Prompt | None = None
+    facts: Facts = NO_FACTS
 
 
 @dataclass(slots=True)
@@ -133,6 +136,7 @@ def read_batch(records: Iterable[DecodedLog | None], sender: str) -> Batch:
     batch = Batch()
     latest = clock.now() + _ONE_DAY
     header = given = resource = None
+    metadata_keys = 0
     for count, raw in enumerate(records):
         if count == limits.MAX_RECORDS:
             raise limits.too_large(f"{limits.MAX_RECORDS} records")
@@ -148,6 +152,9 @@ def read_batch(records: Iterable[DecodedLog | None], sender: str) -> Batch:
             batch.rejected[str(error).rstrip(".")] += 1
         else:
             batch.sessions.setdefault(header.identity, []).append(record)
+            metadata_keys += record.change.facts.keys if record.change else 0
+    if metadata_keys > limits.MAX_VALUES:
+        raise limits.too_large(f"{limits.MAX_VALUES} metadata keys")
     if len(batch.sessions) > limits.MAX_SESSIONS:
         raise limits.too_large(f"{limits.MAX_SESSIONS} sessions")
     return batch
@@ -170,13 +177,13 @@ def _header(resource: dict[str, Any], sender: str, *fields: Any) -> Header:
     if seed_length is not None:
         check_seq(seed_length, wire.SEED_LENGTH)
     if lifecycle_id is None:
-        lifecycle_id = _DERIVED + digest(sender, _label(resource.get(wire.USER_ID)), session_id)
+        lifecycle_id = _DERIVED + digest(sender, label(resource.get(wire.USER_ID)), session_id)
     elif check_id(lifecycle_id, wire.LIFECYCLE_ID).startswith(_DERIVED):
         # Anyone can work out a derived id, so nobody may claim one.
         raise InvalidInput(f"{wire.LIFECYCLE_ID} must not start with {_DERIVED}")
-    app = _label(resource.get(wire.SERVICE_NAME)), _label(resource.get(wire.SERVICE_VERSION))
+    app = label(resource.get(wire.SERVICE_NAME)), label(resource.get(wire.SERVICE_VERSION))
     identity = Identity(lifecycle_id, session_id, version)
-    return Header(identity, _label(parent_id), seed_length, *app)
+    return Header(identity, label(parent_id), seed_length, *app)
 
 
 def digest(*values: Any) -> str:
@@ -191,7 +198,7 @@ def _record(header: Header, raw: DecodedLog, latest: int) -> IncomingEvent:
     stated_time = min(max(raw.nanoseconds // 1_000_000, 0), MAX_SEQ)
     time = min(stated_time, latest)
     is_stub = get(wire.WITHHELD) is not None
-    withheld = (_label(get(wire.WITHHELD)) or "withheld") if is_stub else None
+    withheld = (label(get(wire.WITHHELD)) or "withheld") if is_stub else None
     data, stored, places = ({}, "{}", None) if is_stub else _payload(raw)
     message_id = answer_id = model = first = last = by_places = only_hides = before = change = None
     text, revokes = "", False
@@ -206,17 +213,18 @@ def _record(header: Header, raw: DecodedLog, latest: int) -> IncomingEvent:
             content = messages.read_content(event_type, data)
             withheld = None if content else messages.UNREADABLE
             message_id, role, parts, model = content or messages.content_or_raw(event_type, data)
-            answer_id = _label(message_id) if role == "assistant" else None
-            model = _label(model)
+            answer_id = label(message_id) if role == "assistant" else None
+            model = label(model)
             only_hides = None if first is None else is_empty(parts)
             before = messages.read_before(seq, data)
-            is_plain = len(parts) == 1 and parts[0]["type"] == "text"
-            text = parts[0]["content"] if is_plain else " ".join(messages.searchable(parts))
+            text = messages.searchable_text(parts, messages.read_sources(data))
     elif event_type in _FEEDBACK_TYPES:
         if seq >= (header.seed_length or 0):
             revokes = event_type == REVOKE
             change = None if revokes else _change(event_type, seq, data, raw.attributes, is_stub)
             message_id = change.key[1] if change and change.key[0] == "item" else None
+            if change and (app := change.facts.app):
+                header = header._replace(app=app[0], app_version=app[1])
         if event_type == PUT and isinstance(data, dict) and isinstance(data.get("item"), dict):
             # They are kept with the current rating alone, so an edit or a withdrawal removes them.
             kept = {k: v for k, v in data["item"].items() if k not in ("note", "correction")}
@@ -273,11 +281,10 @@ def _change(
         item = {}
     if not isinstance(item, dict):
         raise InvalidInput("a feedback event's data is malformed")
-    values = {name: _label(_text(item, name)) for name in ("category", "rater", "share")}
+    values = {name: label(_text(item, name)) for name in ("category", "rater", "share")}
     if event_type == REMARK:
-        return Change(
-            ("seq", seq), shares, values | {"kind": "remark", "note": _text(item, "text")}
-        )
+        values |= {"kind": "remark", "note": _text(item, "text")}
+        return Change(("seq", seq), shares, values, facts=read_facts(attributes.get(wire.FACTS)))
     message_id = check_id(item.get("messageId"), "messageId")
     key = ("item", message_id, _text(item, "rater"))
     if event_type == PUT and item.get("rating") not in RATINGS:
@@ -288,7 +295,8 @@ def _change(
     prompt: Prompt | None = None
     if (is_whole := attributes.get(wire.WHOLE_PROMPT)) is not None:
         prompt = "whole" if is_whole is True else "unsure"
-    return Change(key, shares, values | {"kind": "rating", "message_id": message_id}, prompt)
+    values |= {"kind": "rating", "message_id": message_id, "own_id": label(item.get("ownId"))}
+    return Change(key, shares, values, prompt, read_facts(attributes.get(wire.FACTS)))
 
 
 def _shares(attributes: dict[str, Any], seq: int) -> Ranges:
@@ -314,10 +322,3 @@ def _text(item: dict[str, Any], name: str) -> str | None:
     if value is not None and not isinstance(value, str):
         raise InvalidInput(f"a feedback event's {name} must be text")
     return value or None
-
-
-def _label(value: Any) -> str | None:
-    """A name that every database can store and index."""
-    if not isinstance(value, str) or not value:
-        return None
-    return value[:MAX_ID_BYTES].replace("\0", "\ufffd")

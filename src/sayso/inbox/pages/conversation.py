@@ -31,7 +31,12 @@ def render_conversation(
 
     def message_html(message: ReceivedMessage, slot: Markup) -> Markup:
         return transcript.message(
-            message, slot=slot, labels=_labels(message), whole=message_link(message.seq)
+            message,
+            slot=slot,
+            labels=_labels(message),
+            whole=message_link(message.seq),
+            sources=message.sources or (),
+            opens_sources=current is not None and current.message_seq == message.seq,
         )
 
     html = LOOK.templates.get_template("conversation.html").render(

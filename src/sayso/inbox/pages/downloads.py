@@ -62,6 +62,8 @@ def download_message(
     for entry in inbox.conversation(subject, after=seq - 1, size=1).entries:
         if isinstance(entry, ReceivedMessage) and entry.seq == seq:
             fields = {name: getattr(entry, name) for name in ("id", "role", "model", "parts")}
+            if entry.sources:
+                fields["sources"] = entry.sources
             body = json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace")
             headers = _saved_as(f"message-{seq}.json")
             return Response(body, media_type="application/json", headers=headers)

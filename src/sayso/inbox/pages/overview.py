@@ -11,14 +11,17 @@ from sayso.inbox.pages.timeline import timeline_of
 from sayso.inbox.reading.overview import MAX_GROUPS
 
 
-def show_overview(request: Request, inbox: TheInbox, selection: Selected) -> Response:
-    overview = inbox.overview(selection.filters)
+def show_overview(
+    request: Request, inbox: TheInbox, selection: Selected, group: str = ""
+) -> Response:
+    overview = inbox.overview(selection.filters, group_by=group)
     today = datetime.fromtimestamp(clock.now() / 1000, UTC).date()
-    form = filter_form(request, inbox, selection)
+    form = filter_form(request, inbox, selection, group=group)
     return LOOK.page(
         request,
         "overview.html",
         overview=overview,
+        group_key=group,
         timeline=timeline_of(overview.by_day, today) if overview.by_day else None,
         release_filters=lambda label: _release_filters(label, form["choices"]),
         max_groups=MAX_GROUPS,

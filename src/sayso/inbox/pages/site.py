@@ -10,6 +10,7 @@ from fastapi import Depends, Request
 from sayso.errors import InvalidInput
 from sayso.feedback.items import CATEGORIES
 from sayso.inbox.api import Inbox
+from sayso.inbox.metadata import spelled
 from sayso.inbox.model import STATES, Filters
 from sayso.web.look import Look, prefix_of
 
@@ -20,8 +21,9 @@ LOOK = Look(
 )
 _PARAMETERS = (
     *("q", "state", "rating", "category", "model"),
-    *("app", "version", "since", "until", "session"),
+    *("app", "version", "since", "until", "session", "own_id"),
 )
+METADATA = "meta."  # before a key, in the address
 _SPANS_NAMED = 12
 
 
@@ -37,8 +39,8 @@ def spans_in_words(spans: Sequence[tuple[int, int]]) -> str:
     return f"{'event' if is_one else 'events'} {', '.join(named)}{rest}"
 
 
-LOOK.templates.filters.update(category_name=category_name, spans=spans_in_words)
-LOOK.templates.globals.update(states=STATES)
+LOOK.templates.filters.update(category_name=category_name, spans=spans_in_words, spelled=spelled)
+LOOK.templates.globals.update(states=STATES, meta=METADATA)
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Selection:
 async def _read_selection(request: Request) -> Selection:
     given = ((name, request.query_params.get(name, "")) for name in _PARAMETERS)
     query = {name: value for name, value in given if value.strip()}
+    metadata = _metadata(request)
+    query |= {METADATA + key: value for key, value in metadata.items()}
     for name in query.keys() & {"state", "rating"}:
         query[name] = query[name].strip().lower()
     filters = Filters(
@@ -61,8 +65,27 @@ async def _read_selection(request: Request) -> Selection:
         until=_day(query, "until"),
         **{name: query.get(name) for name in ("state", "rating", "category", "model", "app")},
         session=query.get("session"),
+        own_id=query.get("own_id", "").strip(),
+        metadata=metadata,
     )
     return Selection(query, filters)
+
+
+def _metadata(request: Request) -> dict[str, str]:
+    """From `meta.arm=B`, and from `meta=arm=B`, which a form sends for a key that it lacks."""
+    wanted: dict[str, str] = {}
+    for name, value in request.query_params.multi_items():
+        if name == "meta" and value.strip():
+            key, _, value = (text.strip() for text in value.partition("="))
+            if not (key and value):
+                raise InvalidInput("Write a metadata filter as key=value, such as arm=B.")
+        elif name.startswith(METADATA) and value:
+            key = name.removeprefix(METADATA)
+        else:
+            continue
+        if wanted.setdefault(key, value) != value:
+            raise InvalidInput("Give each metadata key one value.")
+    return wanted
 
 
 def _day(query: dict[str, str], name: str) -> date | None:
@@ -85,10 +108,19 @@ Selected = Annotated[Selection, Depends(_read_selection)]
 TheInbox = Annotated[Inbox, Depends(_inbox)]
 
 
-def filter_form(request: Request, inbox: Inbox, selection: Selection) -> dict[str, Any]:
-    """What `filters.html` needs, for the form and for the page that has nothing to show."""
+def filter_form(
+    request: Request, inbox: Inbox, selection: Selection, **kept: str
+) -> dict[str, Any]:
+    """What `filters.html` needs, for the form and for the page that has nothing to show.
+
+    The form carries on `kept`, the page's other parameters.
+    """
+    offered = dict(inbox.metadata_choices())
     return {
         "query": selection.query,
+        "kept": {name: value for name, value in kept.items() if value},
+        "metadata_choices": offered
+        | {key: () for key in selection.filters.metadata if key not in offered},
         "choices": inbox.choices(),
         "endpoint": f"{request.url.scheme}://{request.url.netloc}{prefix_of(request)}/v1/logs",
         "needs_key": lambda: bool(inbox.keys.list()),

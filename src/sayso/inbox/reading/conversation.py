@@ -10,6 +10,7 @@ from sayso.errors import InvalidInput
 from sayso.inbox.holdings import Holdings, below, erased_seqs
 from sayso.inbox.model import Conversation, Gap, ReceivedMessage
 from sayso.inbox.reading import catalog, placement, queue, stored
+from sayso.inbox.reading.filtering import Conditions, is_current
 from sayso.inbox.schema import feedback
 from sayso.log.values import MAX_SEQ, check_seq
 from sayso.ranges import Ranges
@@ -59,7 +60,7 @@ def window(
     entries: list[ReceivedMessage | Gap] = [*marked, *_gaps(row, covered, shown)]
     entries.sort(key=lambda entry: entry.first if isinstance(entry, Gap) else entry.seq)
     place = func.coalesce(feedback.c.message_seq, feedback.c.seq)
-    here = [queue.is_current, feedback.c.session == session, place.between(*covered)]
+    here = Conditions([is_current, feedback.c.session == session, place.between(*covered)])
     given = queue.rows_from(connection, here, None, older=False, limit=MAX_FEEDBACK)
     return Conversation(
         catalog.session_of(row),

@@ -2,35 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, exists, false, select, tuple_
+from sqlalchemy import Connection, case, exists, false, select, tuple_
 
 from sayso.errors import InvalidInput
-from sayso.feedback.items import RATINGS
-from sayso.inbox import search
 from sayso.inbox.holdings import Holdings
-from sayso.inbox.model import STATES, Feedback, Filters, QueuePage
-from sayso.inbox.reading import catalog, stored
+from sayso.inbox.model import Feedback, Filters, QueuePage
+from sayso.inbox.reading import stored
+from sayso.inbox.reading.filtering import Conditions, conditions_of, is_current, storable
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.log.model import PUT
-from sayso.log.values import check_choice, from_json
+from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.storage.database import Database
 
-DAY = 86_400_000
 MAX_PAGE = 1000
-LABELS = ("category", "model", "app", "app_version")
 _EXCERPT = 300
 _WALK_ROWS = 100
 _CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{32})")
 _TYPED = ("note", "correction", "comment")
-_AS_STORED = tuple(set(Feedback.__dataclass_fields__) - {*_TYPED, "shares", "complete"})
+_MAPPINGS = ("usage", "metadata")
+_AS_STORED = tuple(set(Feedback.__dataclass_fields__) - {*_TYPED, *_MAPPINGS, "shares", "complete"})
 
-Conditions = list[ColumnElement[bool]]
-is_current = feedback.c.kind.is_not(None)
 # A stub that names no rating, as the first release sent it, may be the edit of any earlier one.
 _stub = feedback.alias("stub")
 _has_nameless_edit = exists().where(
@@ -50,35 +45,6 @@ _ROWS = select(
     *sessions.c["received", "stubs", "shared", "erased_asides"],
     *sessions.c["revocation_received_at", "lost_through"],
 ).join_from(feedback, sessions, feedback.c.session == sessions.c.position)
-_place = tuple_(feedback.c.time, feedback.c.id)
-
-
-def conditions_of(connection: Connection, filters: Filters) -> Conditions:
-    conditions: Conditions = [is_current]
-    if filters.rating == "remark":
-        conditions.append(feedback.c.rating.is_(None))
-    elif filters.rating:
-        rating = check_choice(filters.rating, (*RATINGS, "remark"), "The rating")
-        conditions.append(feedback.c.rating == rating)
-    if filters.state:
-        conditions.append(feedback.c.state == check_choice(filters.state, STATES, "The state"))
-    for name in LABELS:
-        if value := getattr(filters, name):
-            conditions.append(feedback.c[name] == storable(value))
-    if filters.since:
-        conditions.append(feedback.c.time >= _start_of(filters.since))
-    if filters.until:
-        conditions.append(feedback.c.time < _start_of(filters.until) + DAY)
-    if filters.search and filters.search.strip():
-        conditions.append(search.matching(filters.search, connection.dialect.name))
-    if filters.session:
-        conditions.append(feedback.c.session == catalog.find(connection, filters.session).position)
-    return conditions
-
-
-def storable(text: str) -> str:
-    """As ingest stores a name, so that no database refuses to compare it."""
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def rows_from(
@@ -90,10 +56,11 @@ def rows_from(
     limit: int,
 ) -> Sequence[Any]:
     """The rows next to `place`, nearest first. Without one, the newest or the oldest."""
-    order = (feedback.c.time.desc(), feedback.c.id.desc()) if older else _place.clauses
-    query = _ROWS.where(*conditions).order_by(*order).limit(limit)
+    order = [column.desc() if older else column for column in conditions.order]
+    query = _ROWS.where(*conditions.clauses).order_by(*order).limit(limit)
     if place:
-        query = query.where(_place < place if older else _place > place)
+        its_place = tuple_(*conditions.order)
+        query = query.where(its_place < place if older else its_place > place)
     return connection.execute(query).all()
 
 
@@ -143,6 +110,7 @@ def feedback_of(row: Any) -> Feedback:
     return Feedback(
         **{name: values[name] for name in _AS_STORED},
         **{name: values[name] and from_json(values[name]) for name in _TYPED},
+        **{name: from_json(values[name] or "{}") for name in _MAPPINGS},
         shares=tuple(Ranges.loads(row.shares)),
         complete=_is_complete(row.received, row.stubs, row.shared, row.erased_asides),
     )
@@ -163,9 +131,3 @@ def _read_cursor(cursor: str | None) -> tuple[int, str] | None:
     if not (match := _CURSOR.fullmatch(cursor)):
         raise InvalidInput("That is not a page of the queue.")
     return int(match[1]), match[2]
-
-
-def _start_of(day: date) -> int:
-    if not isinstance(day, date):
-        raise InvalidInput("since and until must be dates.")
-    return (day.toordinal() - date(1970, 1, 1).toordinal()) * DAY

@@ -130,5 +130,7 @@ def _message(
         time,
         span,
         messages.read_before(seq, content),
+        own_id=messages.read_own_id(content),
+        sources=messages.read_sources(content),
         withheld=withheld,
     )
