@@ -151,7 +151,10 @@ class Sayso:
             raise InvalidInput("timeout must be a number of seconds, from zero up.")
         policy = self._host.policy
         if self._host.courier is not None:
-            return self._host.courier.flush(timeout)
+            is_done = self._host.courier.flush(timeout)
+            with suppress(StorageError):
+                holding.release_unneeded(self._database)  # of grants that have expired
+            return is_done
         if policy.destination is None:
             return True
         with self._host.gate.read() as connection:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,15 +10,22 @@ from sayso.consent import holding
 from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
 from sayso.delivery.courier import Courier
+from sayso.errors import HistoryChanged
 from sayso.log import catalog
 from sayso.log.catalog import Header
 from sayso.log.details import App
-from sayso.log.model import Event, Message
+from sayso.log.model import Event
 from sayso.log.store import Log
 from sayso.outbound.records import RecordBuilder
 from sayso.storage.gate import Gate
 
 logger = logging.getLogger("sayso")
+
+_LOOKS = 4
+
+
+class _Overtaken(Exception):
+    """Rolls back what a stale answer of `history` wrote."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +39,7 @@ class FeedbackEvent(Event):
 class Lender(Protocol):
     """Asks an app for a conversation that it keeps in its own tables."""
 
-    def ask(self, session_id: str) -> Callable[[Log], list[Message]]:
+    def ask(self, session_id: str) -> Callable[[Log], None]:
         """Call outside any transaction. Returns what brings the locked log up to date."""
 
 
@@ -63,18 +70,36 @@ class Host:
 
         With `reaches_imports`, an imported session may go on to lock its copies.
         """
-        self.gate.check_open()
-        catch_up = self.lender.ask(header.id) if asks_app and self.lender else None
-        with self.gate.write() as connection:
-            if reaches_imports and catalog.is_imported(connection, header.lifecycle_id):
-                catalog.take_turn_with_imports(connection)
-            log = catalog.lock_log(connection, header)
-            log.app = self.app
-            if catch_up is not None:
-                catch_up(log)
-            yield log
-            if log.borrows:
-                holding.settle(log)
+        for _ in range(_LOOKS):
+            look = self._look(header) if asks_app else None
+            with suppress(_Overtaken), self.gate.write() as connection:
+                if reaches_imports and catalog.is_imported(connection, header.lifecycle_id):
+                    catalog.take_turn_with_imports(connection)
+                log = catalog.lock_log(connection, header)
+                log.app = self.app
+                if look is not None:
+                    look(log)
+                yield log
+                if log.borrows:
+                    holding.settle(log)
+                return
+        raise HistoryChanged("The conversation keeps changing. Try again.")
+
+    def _look(self, header: Header) -> Callable[[Log], None] | None:
+        """Asks the app. What it gave counts only if nobody has recorded a newer state meanwhile."""
+        if self.lender is None:
+            return None
+        with self.reading(header) as log:
+            asked_at = log.next_seq
+        catch_up = self.lender.ask(header.id)
+
+        def look(log: Log) -> None:
+            locked_at = log.next_seq
+            catch_up(log)
+            if asked_at != locked_at != log.next_seq:
+                raise _Overtaken
+
+        return look
 
     def looking(self, header: Header) -> AbstractContextManager[Log]:
         """The conversation as it is now, to read. With `history`, this stores its digests."""

@@ -96,20 +96,21 @@ class Moves:
         if turn is None:
             return self.ask()
         chat.take_back([turn])
-        for text in turn.shown if turn in chat.turns else turn.shown[:1]:
-            text.is_taken_back = True
-            self.app.session.delete_message(text.id)
+        deleted = turn.shown if turn in chat.turns else turn.shown[:1]
         for turns in (chat.turns, chat.let_go, chat.fallen):
             turns[:] = [each for each in turns if each is not turn]
+        for text in deleted:
+            text.is_taken_back = True
+            self.app.session.delete_message(text.id)
         return None
 
     def clear(self):
         """Start a new chat, which may open as the old one did."""
         chat = self.chat
         opening = chat.turns[0].shown[0]
-        self.app.session.clear()
         is_prompt_doubtful = chat.prompt and chat.is_doubtful(chat.prompt)
         chat.clear()
+        self.app.session.clear()
         if chat.prompt:
             chat.prompt = chat.prompt.copy()
             chat.prompt.might_retell, chat.prompt.is_doubtful = (), is_prompt_doubtful

@@ -117,3 +117,22 @@ def test_a_value_past_a_limit_is_refused_and_nothing_is_stored(session, details)
         session.add_message("assistant", "More.", **details)
     assert "secret" not in str(refusal.value)
     assert session.events() == before
+
+
+def test_a_remark_takes_only_the_facts_that_were_previewed(sayso, session, receiver):
+    shown = session.sharing.preview()
+    session.update(metadata={"plan": "set later"})
+    session.feedback.record("Slow.", through_seq=shown.through_seq)
+    assert sayso.flush(10)
+    assert facts_sent(receiver) == shown.facts
+    assert shown.facts["metadata"]["plan"] == "free"
+
+
+def test_the_preview_has_the_facts_of_earlier_feedback_that_goes_along(
+    open_sayso, sayso, session, receiver
+):
+    open_sayso(endpoint="").sessions.get("c1").feedback.put("m2", "negative")
+    shown = session.sharing.preview().records[-1]
+    session.feedback.record("Slow.")
+    assert sayso.flush(10)
+    assert json.loads(receiver.records[-2].attributes["sayso.facts"]) == shown.facts

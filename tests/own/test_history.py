@@ -2,10 +2,19 @@
 
 import asyncio
 import threading
+from copy import deepcopy
 
 import pytest
 
-from sayso import AsyncSayso, HistoryChanged, HistoryFailed, SessionNotFound, TargetNotFound
+from sayso import (
+    AsyncSayso,
+    HistoryChanged,
+    HistoryFailed,
+    InvalidInput,
+    SessionNotFound,
+    TargetNotFound,
+    clock,
+)
 from tests.support.chat import sql, sqlite_bytes
 from tests.support.receiver import Reply
 
@@ -154,6 +163,7 @@ def test_an_answer_that_the_app_has_not_stored_yet_is_refused(session, chats):
         lambda chat: chat[1].update(sayso={"metadata": {"pin": 4711}}),
         lambda chat: chat.insert(0, {"role": "system", "content": "PIN 4711"}),
         lambda chat: chat.extend(MORE),
+        lambda chat: chat.clear(),
     ],
 )
 def test_a_change_after_the_preview_is_refused_or_stays_home(
@@ -184,6 +194,7 @@ def test_a_failing_history_stores_nothing_and_cannot_stop_a_retraction(
     with pytest.raises(HistoryFailed, match=r"^`history` raised RuntimeError\.$"):
         failing.feedback.put("m2", "positive", if_version=item.version)
     assert failing.feedback.get("m2") == item
+    item = failing.feedback.put("m2", "negative", share="feedback", if_version=item.version)
     failing.feedback.delete("m2", if_version=item.version)
     failing.sharing.revoke()
     assert sayso.flush(10)
@@ -245,3 +256,83 @@ def test_an_async_history_runs_on_the_apps_loop(database, chats, receiver):
     assert loops == [asyncio.run(main()), *loops[1:]]
     assert b"left Leeds" in receiver.raw
     assert b"Leeds" not in sqlite_bytes(database)
+
+
+def test_a_summary_of_what_a_pruned_session_revoked_stays_home(sayso, session, chats, receiver):
+    session.feedback.put("m2", "negative")
+    session.sharing.revoke()
+    assert sayso.flush(10)
+    assert sayso.sessions.prune(older_than=0)
+    summary = [{"type": "compaction", "content": "A parcel left Leeds."}]
+    chats["c1"] = [{"role": "assistant", "content": summary}, *MORE]
+    sayso.sessions.get_or_create("c1").feedback.put("m4", "negative")
+    assert sayso.flush(10)
+    assert (b"York" in receiver.raw, b"Leeds" in receiver.raw) == (True, False)
+
+
+@pytest.mark.parametrize("how", ["raising", "unreadable", "absent", "pruned"])
+def test_a_revocation_covers_messages_that_sayso_had_not_seen(
+    lending, sayso, session, chats, receiver, how
+):
+    session.feedback.put("m2", "negative")
+    assert sayso.flush(10)
+    chats["c1"].append({"role": "user", "content": "My code is 4711."})
+    if how == "pruned":
+        assert sayso.sessions.prune(older_than=0)
+    histories = {
+        "raising": {}.__getitem__,
+        "unreadable": lambda _: [{"role": "assistant", "content": "?", "sayso": {"model": 5}}],
+        "absent": None,
+    }
+    lending(history=histories.get(how, chats.__getitem__)).sessions.revoke("c1")
+    chats["c1"] += [item | {"sayso": {"time": clock.now() + 1}} for item in MORE]
+    sayso.sessions.get_or_create("c1").feedback.put("m4", "negative")
+    assert sayso.flush(10)
+    assert (b"York" in receiver.raw, b"4711" in receiver.raw) == (True, False)
+
+
+def test_a_slow_answer_of_history_does_not_undo_a_newer_one(
+    lending, sayso, session, chats, receiver
+):
+    chats["c1"] += MORE
+    session.sharing.preview()
+
+    def overtaken(session_id):
+        stale = deepcopy(chats[session_id])
+        del chats["c1"][2:]
+        session.sharing.preview()
+        return stale
+
+    lending(history=overtaken).sessions.get("c1").feedback.put("m2", "negative")
+    assert sayso.flush(10)
+    assert (b"Leeds" in receiver.raw, b"York" in receiver.raw) == (True, False)
+
+
+@pytest.mark.parametrize("act", [lambda s: s.clear(), lambda s: s.delete_message("m1")])
+def test_what_history_still_returns_cannot_be_called_gone(session, chats, act):
+    session.sharing.preview()
+    with pytest.raises(InvalidInput, match="still returns"):
+        act(session)
+    chats["c1"].clear()
+    act(session)
+    assert session.messages() == []
+
+
+def test_the_same_words_under_a_new_id_are_a_new_answer(session, chats):
+    session.feedback.put("m2", "negative")
+    chats["c1"][1] |= {"id": "m9", "sayso": {"metadata": {"arm": "B"}}}
+    assert session.sharing.preview(message_id="m9").facts["metadata"] == {"arm": "B"}
+    assert session.feedback.get("m9") is None
+
+
+def test_a_prune_spares_the_policy_of_a_chat_that_lives_on(sayso, session):
+    session.update(max_share="feedback")
+    sayso.sessions.create("other")
+    assert sayso.sessions.prune(older_than=0) == ["other"]
+
+
+def test_the_text_of_an_expired_grant_goes(sayso, session, database):
+    session.feedback.put("m2", "negative")
+    sql(database, "UPDATE grants SET expires_at = 1")
+    assert sayso.flush(10)
+    assert sql(database, "SELECT count(*) FROM held_texts") == [(0,)]

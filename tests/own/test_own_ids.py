@@ -50,7 +50,7 @@ def test_an_id_means_the_latest_message_that_had_it(session):
 def test_an_answer_that_is_not_there_yet_is_refused(session):
     session.sync([QUESTION, answer("In Leeds.")])
     session.sync([QUESTION, answer("")])  # it is being written again, under the same id
-    for id in ("m2", "m4", "m1"):
+    for id in ("m2", "m4"):
         with pytest.raises(TargetNotFound, match="still being written"):
             session.feedback.put(id, "negative")
     session.sync([QUESTION, answer("In York.")])
@@ -66,3 +66,23 @@ def test_an_id_that_comes_later_names_the_stored_message(session):
 def test_a_fork_knows_the_ids(session):
     session.sync([QUESTION, answer("In Leeds.")])
     assert session.fork().feedback.put("m2", "negative").own_id == "m2"
+
+
+def test_a_rating_stays_with_an_answer_that_is_only_appended_again(sayso, session, receiver):
+    later = [{"id": "m3", "role": "user", "content": "Sure?"}, answer("Quite.", "m4")]
+    session.sync([QUESTION, answer("In Leeds."), *later])
+    item = session.feedback.put("m4", "negative")
+    for _ in range(2):
+        session.sync([QUESTION, answer("In York."), *later])
+        assert session.feedback.get("m4") == item
+    session.feedback.delete("m4", if_version=item.version)
+    assert sayso.flush(10)
+    assert (session.feedback.list(), b"Quite" in receiver.raw) == ([], False)
+
+
+def test_a_rating_can_be_withdrawn_after_its_id_has_moved_on(session):
+    session.sync([QUESTION, answer("In Leeds.")])
+    item = session.feedback.put("m2", "negative")
+    session.sync([QUESTION, answer("In York.")])
+    session.feedback.delete("m2", if_version=item.version)
+    assert session.feedback.list() == []

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
+from sayso import clock
 from sayso.consent import grants, inheritance, receipts, state
 from sayso.consent.keeper import Keeper
 from sayso.consent.levels import is_narrower
@@ -99,11 +100,15 @@ class Acts:
         self._grant(given, terms, shared, None)
         return event
 
-    def revoke(self) -> tuple[Event, list[str]]:
-        """Returns the event, and the destinations that are owed it."""
+    def revoke(self, *, misses_messages: bool = False) -> tuple[Event, list[str]]:
+        """Returns the event, and the destinations that are owed it.
+
+        With `misses_messages`, the app may hold more of the conversation than the log does.
+        """
         log, key = self._log, {"lifecycle": self._log.lifecycle_id}
         keeper = Keeper(log)
         keeper.revoke(log.next_seq)
+        keeper.progress.revoked_unseen_at = clock.now() if misses_messages else None
         keeper.save()
         self._keep_private_in_forks(Ranges.of(log.connection.scalars(_OF_ANY_ITEM, key)))
         if catalog.is_imported(log.connection, log.lifecycle_id):

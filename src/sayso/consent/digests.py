@@ -27,7 +27,8 @@ class Digester:
 
     def exactly(self, data: Any) -> str:
         """Differs wherever the data does."""
-        return blake2b(json.dumps(data).encode(), key=self._key, digest_size=16).hexdigest()
+        text = json.dumps(data, sort_keys=True)
+        return blake2b(text.encode(), key=self._key, digest_size=16).hexdigest()
 
     def origin(self, conversation_id: str) -> str:
         """Stands for the id that a file gives its conversation. No text can have this digest."""

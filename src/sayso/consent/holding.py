@@ -62,7 +62,7 @@ def check_lent(log: Log, stand_ins: Ranges) -> None:
 def check_as_previewed(log: Log, terms: Terms, answer: int | None) -> None:
     """The app's tables can change under a preview. What was shown is shared whole or not at all."""
     last = terms.conversation.last_seq
-    if not log.lent or last == log.next_seq - 1:
+    if not log.borrows or last == log.next_seq - 1:
         return
     shown = reach(terms.share, terms.conversation)
     is_changed = answer is not None and answer > last

@@ -34,7 +34,10 @@ def inherit(parent: Log, fork: Log) -> None:
         revoked_at=revoked_at if revoked_at is not None and revoked_at <= last else None,
     )
     for reason, seqs in memory.home.marked.items():
-        home.add(reason, seqs.between(0, last))
+        inherited = seqs.between(0, last)
+        if reason == "not-kept":  # what the fork still shows, its app still has
+            inherited = outline.out_of_sight(fork, inherited)
+        home.add(reason, inherited)
     home.add("unanswered", unanswered_at(parent, last))
     state.save_home(fork, home)
 

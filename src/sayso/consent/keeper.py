@@ -1,6 +1,6 @@
 """The only writer of what stays home. Whatever joins it takes its summaries along."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from sayso.consent import outline, revoked, state
@@ -73,9 +73,25 @@ class Keeper:
 
     def keep_what_forerunners_revoked(self) -> None:
         """For a chat in an app's own tables, which outlives the session that Sayso had for it."""
-        for lifecycle_id in revoked.with_origin(self._log, self.progress.origin):
+        forerunners = revoked.with_origin(self._log, self.progress.origin)
+        for lifecycle_id in forerunners:
             revoked.inherit(self._log, lifecycle_id)
+        if forerunners:
             self.progress.has_revoked = True
+            for page in outline.pages(self._log):
+                self.keep_returned(page)
+                self.home.add(
+                    "retold", Ranges.of(e.seq for e in page if e.kind in ("summary", "context"))
+                )
+
+    def keep_unseen(self, times: Mapping[int, int | None]) -> None:
+        """Of these new seqs, all that the app does not date after the revocation are revoked."""
+        revoked_at, self.progress.revoked_unseen_at = self.progress.revoked_unseen_at, None
+        if revoked_at is not None:
+            seqs = [seq for seq, time in times.items() if time is None or time <= revoked_at]
+            entries = outline.at(self._log, seqs).values()
+            revoked.know(self._log, (d for entry in entries for d in entry.digests.split()))
+            self.keep("revoked", Ranges.of(seqs))
 
     def keep_what_kin_revoked(self) -> None:
         """For an imported session, which may be a changed copy of one that was revoked."""

@@ -108,11 +108,13 @@ class Recorder:
         if conversation_id is not None:
             self.keeper.progress.origin = self._digester.origin(conversation_id)
 
-    def begin_borrowing(self, session_id: str) -> None:
-        """Call before an app's `history` is recorded."""
+    def finish_borrowing(self, session_id: str, times: Mapping[int, int | None]) -> None:
+        """Call once an app's `history` is in, with the time that it gave for each new seq."""
+        self._write()
         if self.keeper.progress.origin is None:
             self.note_origin(session_id)
             self.keeper.keep_what_forerunners_revoked()
+        self.keeper.keep_unseen(times)
 
     def distrust_window(self) -> None:
         """Count all that went off the front as deleted."""

@@ -46,7 +46,8 @@ class Progress:
     window: Ranges = field(default_factory=Ranges)  # what fell off the front; an app may retell it
     is_window_home: bool = False  # whether any of that stays home
     has_revoked: bool = False
-    origin: str | None = None  # of an import: a digest of the id that its file gives it
+    origin: str | None = None  # a digest of the id that a file, or an app's tables, give the chat
+    revoked_unseen_at: int | None = None  # the time of a revocation that could not ask the app
 
 
 @dataclass

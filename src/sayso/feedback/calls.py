@@ -65,7 +65,9 @@ class Feedback:
             "correction": correction,
         }
         check_id(message_id, "The message id")
-        with self._host.writing(self._header, asks_app=True) as log:
+        # Narrowing a rating must work while the app's `history` fails.
+        asks_app = if_version is None or share not in ("none", "feedback")
+        with self._host.writing(self._header, asks_app=asks_app) as log:
             answer = rated_answer(log, message_id)
             current = items.find(log, items.key_of(answer.id, rater))
             if if_version != (current and current.version):
@@ -114,6 +116,8 @@ class Feedback:
         check_id(message_id, "The message id")
         with self._host.writing(self._header, asks_app=share in ("turn", "session")) as log:
             current = items.of_message(log, message_id, rater)
+            if current is None and if_version is not None:
+                current = items.with_version(log, message_id, rater, if_version)
             if current is None:
                 return
             if if_version != current.version:
@@ -238,10 +242,15 @@ class Feedback:
 
 def rated_answer(log: Log, message_id: str) -> Found:
     found = log.find_message(message_id)
-    if found is None or not found.is_rateable:
+    if found is None:
         raise TargetNotFound(
             "The session has no assistant answer with that id. One that is still being written can "
             "be rated once it is recorded."
+        )
+    if not found.is_rateable:
+        raise TargetNotFound(
+            "That message cannot be rated. It is no assistant answer, or is empty, or was put in "
+            "among earlier messages."
         )
     return found
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sayso.consent import outline
+from sayso.consent import outline, state
 from sayso.log.details import stamped
 from sayso.log.store import Found, Log
 from sayso.log.values import from_json
@@ -15,15 +15,14 @@ def of_rating(log: Log, answer: Found) -> dict[str, Any]:
     else:
         [message] = log.messages_at([answer.seq])
         facts = {"model": message.model} if message.model else {}
-    return _stamped_now(log, facts)
+    return facts if log.app is None else stamped(facts, log.app, log.metadata)
 
 
 def of_remark(log: Log, last_seq: int) -> dict[str, Any]:
-    """The session's metadata, and the app that gave the latest answer."""
+    """The app and the metadata of the latest answer, which no later change can alter."""
     latest = outline.last_answer(log, at=last_seq)
-    app = None if latest is None else log.facts_at(latest).get("app")
-    return _stamped_now(log, {}) | ({"app": app} if app else {})
-
-
-def _stamped_now(log: Log, facts: dict[str, Any]) -> dict[str, Any]:
-    return facts if log.app is None else stamped(facts, log.app, log.metadata)
+    facts = {} if latest is None else log.facts_at(latest)
+    if latest is not None and latest not in state.standing(log).shareable:
+        facts.pop("metadata", None)
+    kept: dict[str, Any] = {name: facts[name] for name in ("app", "metadata") if name in facts}
+    return kept if log.app is None else stamped(kept, log.app, {})

@@ -90,6 +90,16 @@ def of_message(log: Log, message_id: str, rater: str | None) -> FeedbackItem | N
     return None if message is None else find(log, key_of(message.id, rater))
 
 
+def with_version(log: Log, own_id: str, rater: str | None, version: str) -> FeedbackItem | None:
+    """A rating that was given under an own id, though that may mean another message by now."""
+    wanted = (own_id, rater, version)
+    return next((i for i in all_of(log) if (i.own_id, i.rater, i.version) == wanted), None)
+
+
+def is_rated(log: Log, message_id: str) -> bool:
+    return any(item.message_id == message_id for item in all_of(log))
+
+
 def all_of(log: Log) -> list[FeedbackItem]:
     return [_parse(row) for row in log.connection.scalars(_ALL, {"lifecycle": log.lifecycle_id})]
 

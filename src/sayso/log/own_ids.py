@@ -1,6 +1,6 @@
 """The ids that an app gives its own messages. Each means the latest message that had it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import bindparam, func, literal, select
@@ -30,10 +30,14 @@ _MESSAGE_IDS = select(_current.c.own_id, events.c.message_id).join(
 )
 
 
-def assign(log: Log, seqs: Mapping[str, int]) -> None:
-    """Give each id to the message at its seq. At -1 it names nothing yet. Writes only changes."""
+def assign(log: Log, seqs: Mapping[str, int], stays: Callable[[int, int], bool]) -> None:
+    """Give each id to the message at its seq. At -1 it names nothing yet. Writes only changes.
+
+    An id stays where it is if `stays(its seq, the new one)`.
+    """
     known = dict(_rows(log, _LATEST, seqs))
     changed = {name: seq for name, seq in seqs.items() if known.get(name, -1) != seq}
+    changed = {n: at for n, at in changed.items() if not (n in known and stays(known[n], at))}
     key = log.lifecycle_id
     if moved := [
         {"lifecycle": key, "name": n, "at": at} for n, at in changed.items() if n in known

@@ -28,7 +28,8 @@ from sayso.storage.schema.delivery import deliveries
 class PreviewRecord:
     """One record as it would leave. `sent` is true if the destination has it already.
 
-    `hidden` says why a message is no longer shown, and `summary` that it retells others.
+    `hidden` says why a message is no longer shown, and `summary` that it retells others. Earlier
+    feedback that goes along has its own `facts`.
     """
 
     seq: int
@@ -41,6 +42,7 @@ class PreviewRecord:
     sent: bool
     hidden: Fate | None = None
     summary: bool = False
+    facts: dict[str, Any] | None = None
 
 
 class _Built(NamedTuple):
@@ -148,6 +150,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
             sent=record.seq in self._sent,
             hidden=entry.fate if entry else None,
             summary=entry is not None and entry.kind == "summary",
+            facts=from_json(extra[wire.FACTS]) if wire.FACTS in extra else None,
         )
 
 

@@ -120,7 +120,8 @@ class Sessions:
         """
         host, live, successor = self._host, [], None
         with suppress(SessionNotFound):
-            session = self.get(id)
+            # An app's chat can have grown since its session was deleted.
+            session = self.get_or_create(id) if host.lender else self.get(id)
             live, successor = [session.sharing.revoke()], session.lifecycle_id
         keyed_hash = host.builder.keyed_hash
         with host.gate.write() as connection:
@@ -159,13 +160,17 @@ class Sessions:
     def prune(self, *, older_than: timedelta | float, dry_run: bool = False) -> builtins.list[str]:
         """Delete sessions idle for `older_than` (a timedelta, or seconds), and return their ids.
 
-        A session with an unsent grant is spared.
+        A session with an unsent grant is spared. So is one with a policy for a chat in an app's own
+        tables, which could still be rated.
         """
         idle_since = clock.now() - _milliseconds(older_than)
         pruned = []
         for header in self._headers(idle_since):
             with suppress(SessionNotFound), self._host.gate.write() as connection:
                 log = Log.lock(connection, header.lifecycle_id)
+                is_borrowed = log.borrows or self._host.lender is not None
+                if is_borrowed and state.standing(log).policy != SessionPolicy():
+                    continue
                 if catalog.is_idle(log, idle_since) and not grants.has_unsent(log):
                     if not dry_run:
                         self._remove(log, header.id)

@@ -1,19 +1,20 @@
 """A handle to one lifecycle of one session."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import Any
 
 from sayso.consent import inheritance, outline, state
 from sayso.consent.acts import Acts
+from sayso.consent.entries import Entry
 from sayso.consent.recorder import Recorder, recording
 from sayso.errors import InvalidInput, TargetNotFound
 from sayso.feedback.calls import Feedback
 from sayso.formats import split_summaries, to_openai
 from sayso.formats.turn import Turn
 from sayso.host import Host
-from sayso.log import catalog
+from sayso.log import borrowed, catalog
 from sayso.log.catalog import Header
 from sayso.log.details import Details, Metadata, Source, Usage, check_metadata
 from sayso.log.drafts import Draft, event_draft, message_draft
@@ -130,7 +131,8 @@ class Session(SessionFields):
 
     def clear(self) -> None:
         """Start the chat afresh. What came before stays in the log, out of every later share."""
-        with self._recording() as recorder:
+        with self._recording(asks_app=True) as recorder:
+            _check_not_lent(recorder.log, lambda entry: entry.kind == "question")
             recorder.clear()
 
     def delete_message(self, message_id: str) -> None:
@@ -138,10 +140,11 @@ class Session(SessionFields):
 
         So do any summary of it and, for a question, its hidden answers. Raises `TargetNotFound`.
         """
-        with self._recording() as recorder:
+        with self._recording(asks_app=True) as recorder:
             seq = recorder.log.seq_of(check_id(message_id, "The message id"))
             if seq is None:
                 raise TargetNotFound("The session has no message with that id.")
+            _check_not_lent(recorder.log, lambda entry: entry.seq == seq)
             recorder.delete(seq)
 
     def update(
@@ -171,12 +174,9 @@ class Session(SessionFields):
 
     def messages(self) -> list[Message]:
         """What the model should see: replacements applied, no empty messages, no feedback."""
-        if self._host.lender is not None:
-            catch_up = self._host.lender.ask(self.id)
-            with self._writing() as log:
-                return catch_up(log)
-        with self._reading() as log:
-            return log.messages_at([entry.seq for entry in outline.shown(log)])
+        with self._host.looking(self._header) as log:
+            shown = log.messages_at([entry.seq for entry in outline.shown(log)])
+            return [borrowed.with_text(log, message) for message in shown]
 
     def metadata(self) -> Metadata:
         """What new answers are stamped with."""
@@ -203,8 +203,9 @@ class Session(SessionFields):
             return recorder.append(drafts)
 
     @contextmanager
-    def _recording(self) -> Iterator[Recorder]:
-        with self._writing() as log, recording(log, self._host.digester) as recorder:
+    def _recording(self, *, asks_app: bool = False) -> Iterator[Recorder]:
+        writing = self._host.writing(self._header, asks_app=asks_app)
+        with writing as log, recording(log, self._host.digester) as recorder:
             yield recorder
 
     def _reading(self) -> AbstractContextManager[Log]:
@@ -212,3 +213,9 @@ class Session(SessionFields):
 
     def _writing(self) -> AbstractContextManager[Log]:
         return self._host.writing(self._header)
+
+
+def _check_not_lent(log: Log, is_meant: Callable[[Entry], bool]) -> None:
+    """What `history` goes on returning would come back as new, and could be shared."""
+    if log.lent and any(map(is_meant, outline.shown(log))):
+        raise InvalidInput("`history` still returns these messages. Remove them there first.")

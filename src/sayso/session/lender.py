@@ -13,7 +13,6 @@ from sayso.consent.digests import Digester
 from sayso.consent.recorder import recording
 from sayso.errors import HistoryFailed, InvalidInput
 from sayso.formats.turn import Turn
-from sayso.log.model import Message
 from sayso.log.store import Log
 from sayso.session.history import read_history
 from sayso.session.sync import borrow
@@ -30,13 +29,16 @@ class Lender:
     timeout: float
     digester: Digester
 
-    def ask(self, session_id: str) -> Callable[[Log], list[Message]]:
+    def ask(self, session_id: str) -> Callable[[Log], None]:
         """Call outside any transaction. Returns what brings the locked log up to date."""
         items = self._fetch(session_id)
 
-        def catch_up(log: Log) -> list[Message]:
-            with recording(log, self.digester) as recorder:
-                return borrow(recorder, self.digester, session_id, items)
+        def catch_up(log: Log) -> None:
+            try:
+                with recording(log, self.digester) as recorder:
+                    borrow(recorder, self.digester, session_id, items)
+            except InvalidInput as error:
+                raise _unreadable(error) from None
 
         return catch_up
 
@@ -57,7 +59,7 @@ class Lender:
         except TimeoutError:
             raise HistoryFailed(f"`history` gave no answer in {self.timeout:g} seconds.") from None
         if isinstance(error, InvalidInput):
-            raise HistoryFailed(f"`history` gave what Sayso cannot read. {error}") from None
+            raise _unreadable(error) from None
         if error is not None:  # its message could quote the conversation
             raise HistoryFailed(f"`history` raised {type(error).__name__}.") from error
         return result.result()
@@ -70,6 +72,10 @@ class Lender:
                 return read_history(asyncio.run(waiting))
             return read_history(asyncio.run_coroutine_threadsafe(waiting, loop).result())
         return read_history(given)
+
+
+def _unreadable(error: InvalidInput) -> HistoryFailed:
+    return HistoryFailed(f"`history` gave what Sayso cannot read. {error}")
 
 
 async def _within(messages: Awaitable[Iterable[Any]], seconds: float) -> Iterable[Any]:

@@ -13,7 +13,7 @@ from sayso.consent.revocability import shared_forks
 from sayso.consent.terms import Drafter, Terms, left_out
 from sayso.delivery.receipts import Receipt, at_seq, by_rater, read_receipts
 from sayso.delivery.status import SharingStatus, read_status
-from sayso.errors import HistoryFailed
+from sayso.errors import HistoryChanged, HistoryFailed
 from sayso.feedback import facts, items
 from sayso.feedback.calls import check_options, rated_answer
 from sayso.host import Host
@@ -144,12 +144,15 @@ class Sharing:
         Cancels unsent grants, makes the ratings private, and asks each destination to erase.
         """
         # What the app holds now is revoked too, but a broken app cannot stop a revocation.
-        if self._host.lender is not None:
-            with suppress(HistoryFailed), self._host.looking(self._header):
-                pass
+        has_lender, has_looked = self._host.lender is not None, False
+        if has_lender:
+            with suppress(HistoryFailed, HistoryChanged), self._host.looking(self._header):
+                has_looked = True
         with self._host.writing(self._header, reaches_imports=True) as log:
             items.make_private(log)
-            event, destinations = Acts(log, self._header, self._host.policy).revoke()
+            event, destinations = Acts(log, self._header, self._host.policy).revoke(
+                misses_messages=(has_lender or log.borrows) and not has_looked
+            )
             forks = shared_forks(log)
         self._host.announce(self._header, event)
         return Revocation(event.seq, tuple(destinations), tuple(forks))

@@ -8,6 +8,7 @@ from itertools import accumulate, groupby
 from sayso.consent import outline
 from sayso.consent.digests import Digester
 from sayso.consent.recorder import Edit, Recorder
+from sayso.feedback.items import is_rated
 from sayso.formats.parts import text_part
 from sayso.formats.turn import Turn
 from sayso.log import borrowed, own_ids
@@ -31,12 +32,12 @@ def sync(recorder: Recorder, items: Items, model: str | None, details: Details) 
     return [shown[end - 1] if count else _UNSAVED for count, end in ends]
 
 
-def borrow(recorder: Recorder, digester: Digester, session_id: str, items: Items) -> list[Message]:
-    """As `sync`, but the log gets a digest in place of each text. Returns the messages, whole."""
-    recorder.begin_borrowing(session_id)
+def borrow(recorder: Recorder, digester: Digester, session_id: str, items: Items) -> None:
+    """As `sync`, but the log gets a digest in place of each text, and is lent the texts."""
+    log, start = recorder.log, recorder.log.next_seq
     writer = _Writer(recorder, items, None, NO_DETAILS)
     history = writer.history
-    digests = [digester.exactly([turn.parts, list(turn.details.sources)]) for turn in history]
+    digests = [digester.exactly([t.parts, list(t.details.sources), t.own_id]) for t in history]
     new = [
         replace(turn, parts=[text_part(digest)])
         for turn, digest in zip(history, digests, strict=True)
@@ -47,12 +48,11 @@ def borrow(recorder: Recorder, digester: Digester, session_id: str, items: Items
         )
         for m in writer.stored
     ]
-    shown = [
-        replace(message, parts=turn.parts, sources=list(map(dict, turn.details.sources)) or None)
-        for message, turn in zip(writer.write(plan(old, new), digests), history, strict=True)
-    ]
-    recorder.log.lent = {message.seq: partial(_data_of, message) for message in shown}
-    return shown
+    shown = list(zip(writer.write(plan(old, new), digests), history, strict=True))
+    recorder.finish_borrowing(
+        session_id, {m.seq: t.details.time for m, t in shown if m.seq >= start}
+    )
+    log.lent = {message.seq: partial(_data_of, message, turn) for message, turn in shown}
 
 
 class _Writer:
@@ -92,8 +92,15 @@ class _Writer:
         shown = [by_index[index] for index in range(len(self.history))]
         named = zip(self.history, shown, strict=True)
         seqs = {turn.own_id: message.seq for turn, message in named if turn.own_id}
-        own_ids.assign(log, dict.fromkeys(self._awaited, -1) | seqs)
+        own_ids.assign(log, dict.fromkeys(self._awaited, -1) | seqs, self._is_rated_copy)
         return shown
+
+    def _is_rated_copy(self, earlier: int, later: int) -> bool:
+        """An answer that is only appended again is the same to its app, so its ratings hold."""
+        entries = outline.at(self._log, [earlier, later])
+        if len(entries) < 2 or entries[earlier].digests != entries[later].digests:
+            return False
+        return is_rated(self._log, self._log.messages_at([earlier])[0].id)
 
     def _draft(self, index: int, steps: Plan) -> Draft:
         """An answer that is only appended again keeps the facts and sources of its first copy."""
@@ -127,7 +134,7 @@ class _Writer:
 def _digest_of(message: Message, digester: Digester) -> str:
     if message.parts[0]["type"] == borrowed.STAND_IN:
         return str(message.parts[0].get("digest"))
-    return digester.exactly([message.parts, message.sources or []])
+    return digester.exactly([message.parts, message.sources or [], message.own_id])
 
 
 def _borrowed(draft: Draft, digest: str) -> Draft:
@@ -136,15 +143,15 @@ def _borrowed(draft: Draft, digest: str) -> Draft:
     return draft._replace(stand_in=to_json(data)[0])
 
 
-def _data_of(message: Message) -> str:
+def _data_of(message: Message, turn: Turn) -> str:
     return message_draft(
         message.role,
-        message.parts,
+        turn.parts,
         id=message.id,
         model=message.model,
         before=message.before,
         own_id=message.own_id,
-        details=Details(sources=message.sources or ()),
+        details=Details(sources=turn.details.sources),
     ).data
 
 
