@@ -289,9 +289,9 @@ def test_the_overview_gives_the_counts_behind_each_chart(reviewer, send, url):
         send(*exchange(f"s{number}", model=model, rating=rating, category="other", time=time))
     page.goto(f"{url}/overview")
     for noun, expected in {
-        "model": ["mini 75% 3 of 4", "large 0% 0 of 1"],
-        "app version": ["app 1 60% 3 of 5"],
-        "category": ["Other 60% 3 of 5"],
+        "model": ["mini 75% 3 of 4 · 95% interval 30–96%", "large 0% 0 of 1 · 95% interval 0–80%"],
+        "app version": ["app 1 60% 3 of 5 · 95% interval 23–89%"],
+        "category": ["Other 60% 3 of 5 · 95% interval 23–89%"],
     }.items():
         expect(page.get_by_role("region", name=noun).get_by_role("listitem")).to_have_text(expected)
     page.get_by_text("Show the counts").click()

@@ -1,11 +1,12 @@
 """Turn `Filters` into SQL that finds a page of feedback without reading the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, exists, func, literal, select
+from sqlalchemy import ColumnElement, Connection, and_, false, func, literal, select
 
 from sayso.errors import InvalidInput
 from sayso.feedback.items import RATINGS
@@ -91,27 +92,48 @@ def _with_metadata(
 
     A database cannot choose for itself, since it does not know which value is rare for which key.
     """
-    conditions = Conditions([is_current, *columns])
     if not pairs:
-        return conditions
+        return Conditions([is_current, *columns])
+    lead = metadata_values.alias("leading")
 
-    def has(table: Any, pair: tuple[str, str]) -> _Clauses:
-        return [table.c.key == pair[0], table.c.value == pair[1]]
+    def having(pair: tuple[str, str]) -> Conditions:
+        clauses = [lead.c.key == pair[0], lead.c.value == pair[1]]
+        return Conditions(clauses, (lead.c.time, lead.c.feedback_id))
 
-    def matches(clauses: _Clauses) -> int:
-        some = select(literal(1)).where(*clauses).limit(_FEW).subquery()
-        return connection.execute(select(func.count()).select_from(some)).scalar_one()
+    by_columns = Conditions([is_current, *columns])
+    with _without_bitmaps(connection):
+        counts = {pair: _count_few(connection, having(pair)) for pair in pairs}
+        rarest = min(pairs, key=counts.__getitem__)
+        if columns and _count_few(connection, by_columns) < counts[rarest]:
+            return by_columns.also(*map(_has, pairs))
+    others = and_(*by_columns.clauses, *(_has(pair) for pair in pairs if pair != rarest))
+    # No index serves a condition inside a function, so no planner can start from these.
+    checked = func.coalesce(others, false())
+    return having(rarest).also(lead.c.feedback_id == feedback.c.id, checked)
 
-    counts = {pair: matches(has(metadata_values, pair)) for pair in pairs}
-    rarest = min(pairs, key=counts.__getitem__)
-    if not columns or counts[rarest] <= matches(conditions.clauses):
-        lead = metadata_values.alias("leading")
-        clauses = [*conditions.clauses, *has(lead, rarest), lead.c.feedback_id == feedback.c.id]
-        conditions = Conditions(clauses, (lead.c.time, lead.c.feedback_id))
-        del counts[rarest]
-    other = metadata_values.alias("other")
-    is_its = other.c.feedback_id == feedback.c.id
-    return conditions.also(*(exists().where(is_its, *has(other, pair)) for pair in counts))
+
+@contextmanager
+def _without_bitmaps(connection: Connection) -> Iterator[None]:
+    """Where PostgreSQL's statistics are behind, it would gather every match to return a few."""
+    is_postgres = connection.dialect.name == "postgresql"
+    if is_postgres:
+        connection.exec_driver_sql("SET LOCAL enable_bitmapscan = off").close()
+    yield
+    if is_postgres:
+        connection.exec_driver_sql("SET LOCAL enable_bitmapscan TO DEFAULT").close()
+
+
+def _count_few(connection: Connection, conditions: Conditions) -> int:
+    some = select(literal(1)).where(*conditions.clauses).limit(_FEW)
+    return connection.execute(select(func.count()).select_from(some.subquery())).scalar_one()
+
+
+def _has(pair: tuple[str, str]) -> ColumnElement[bool]:
+    entry = metadata_values.alias()
+    value = select(entry.c.value).where(
+        entry.c.feedback_id == feedback.c.id, entry.c.key == pair[0]
+    )
+    return value.scalar_subquery() == pair[1]
 
 
 def _start_of(day: date) -> int:
