@@ -1,18 +1,31 @@
 """What the calls of one open `Sayso` have in common."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
+from sayso.consent import holding
 from sayso.consent.digests import Digester
 from sayso.consent.policy import Policy
 from sayso.delivery.courier import Courier
+from sayso.errors import HistoryChanged
+from sayso.log import catalog
 from sayso.log.catalog import Header
+from sayso.log.details import App
 from sayso.log.model import Event
+from sayso.log.store import Log
 from sayso.outbound.records import RecordBuilder
 from sayso.storage.gate import Gate
 
 logger = logging.getLogger("sayso")
+
+_LOOKS = 4
+
+
+class _Overtaken(Exception):
+    """Rolls back what a stale answer of `history` wrote."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +36,13 @@ class FeedbackEvent(Event):
     lifecycle_id: str
 
 
+class Lender(Protocol):
+    """Asks an app for a conversation that it keeps in its own tables."""
+
+    def ask(self, session_id: str) -> Callable[[Log], None]:
+        """Call outside any transaction. Returns what brings the locked log up to date."""
+
+
 @dataclass
 class Host:
     gate: Gate
@@ -31,7 +51,59 @@ class Host:
     digester: Digester
     courier: Courier | None
     max_note_bytes: int
+    app: App
+    lender: Lender | None
     subscribers: dict[object, Callable[[FeedbackEvent], object]] = field(default_factory=dict)
+
+    @contextmanager
+    def reading(self, header: Header) -> Iterator[Log]:
+        with self.gate.read() as connection:
+            log = catalog.read_log(connection, header)
+            log.app = self.app
+            yield log
+
+    @contextmanager
+    def writing(
+        self, header: Header, *, asks_app: bool = False, reaches_imports: bool = False
+    ) -> Iterator[Log]:
+        """With `asks_app`, the log first catches up with the app's `history`, if there is one.
+
+        With `reaches_imports`, an imported session may go on to lock its copies.
+        """
+        for _ in range(_LOOKS):
+            look = self._look(header) if asks_app else None
+            with suppress(_Overtaken), self.gate.write() as connection:
+                if reaches_imports and catalog.is_imported(connection, header.lifecycle_id):
+                    catalog.take_turn_with_imports(connection)
+                log = catalog.lock_log(connection, header)
+                log.app = self.app
+                if look is not None:
+                    look(log)
+                yield log
+                if log.borrows:
+                    holding.settle(log)
+                return
+        raise HistoryChanged("The conversation keeps changing. Try again.")
+
+    def _look(self, header: Header) -> Callable[[Log], None] | None:
+        """Asks the app. What it gave counts only if nobody has recorded a newer state meanwhile."""
+        if self.lender is None:
+            return None
+        with self.reading(header) as log:
+            asked_at = log.next_seq
+        catch_up = self.lender.ask(header.id)
+
+        def look(log: Log) -> None:
+            locked_at = log.next_seq
+            catch_up(log)
+            if asked_at != locked_at != log.next_seq:
+                raise _Overtaken
+
+        return look
+
+    def looking(self, header: Header) -> AbstractContextManager[Log]:
+        """The conversation as it is now, to read. With `history`, this stores its digests."""
+        return self.writing(header, asks_app=True) if self.lender else self.reading(header)
 
     def announce(self, header: Header, event: Event) -> None:
         """Call once the event's transaction has committed."""

@@ -1,6 +1,6 @@
 """What people and apps do to a conversation. Each move tells the oracle, and then Sayso."""
 
-from tests.model.apps import AppendingApp, ImportedLog, SyncingApp
+from tests.model.apps import AppendingApp, ImportedLog, LendingApp, SyncingApp
 from tests.model.chat import Text, Turn
 
 
@@ -100,20 +100,21 @@ class Moves:
         if turn is None:
             return self.ask()
         chat.take_back([turn])
-        for text in turn.shown if turn in chat.turns else turn.shown[:1]:
-            text.is_taken_back = True
-            self.app.session.delete_message(text.id)
+        deleted = turn.shown if turn in chat.turns else turn.shown[:1]
         for turns in (chat.turns, chat.let_go, chat.fallen):
             turns[:] = [each for each in turns if each is not turn]
+        for text in deleted:
+            text.is_taken_back = True
+            self.app.session.delete_message(text.id)
         return None
 
     def clear(self):
         """Start a new chat, which may open as the old one did."""
         chat = self.chat
         opening = chat.turns[0].shown[0]
-        self.app.session.clear()
         is_prompt_doubtful = chat.prompt and chat.is_doubtful(chat.prompt)
         chat.clear()
+        self.app.session.clear()
         if chat.prompt:
             chat.prompt = chat.prompt.copy()
             chat.prompt.might_retell, chat.prompt.is_doubtful = (), is_prompt_doubtful
@@ -298,8 +299,10 @@ _ANY_APP = [
     *[Moves.slide_window, Moves.summarise] * 2,
     Moves.change_prompt,
 ]
+_WHOLE_HISTORY = [*_ANY_APP, Moves.edit_answer, *[Moves.widen_window] * 2]
 _MOVES = {
-    SyncingApp: [*_ANY_APP, Moves.edit_answer, *[Moves.widen_window] * 2],
+    SyncingApp: _WHOLE_HISTORY,
+    LendingApp: [move for move in _WHOLE_HISTORY if move is not Moves.log_event],
     AppendingApp: _ANY_APP,
     ImportedLog: [Moves.ask, Moves.edit_question, Moves.keep_books, Moves.keep_books],
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, select
 
+from sayso import clock
 from sayso.consent import grants, inheritance, receipts, state
 from sayso.consent.keeper import Keeper
 from sayso.consent.levels import is_narrower
@@ -40,12 +41,19 @@ class Acts:
         self._process = process
 
     def rate(
-        self, key: str, rater: str | None, item: dict[str, Any], terms: Terms, *, narrows: bool
+        self,
+        key: str,
+        rater: str | None,
+        item: dict[str, Any],
+        facts: dict[str, Any],
+        terms: Terms,
+        *,
+        narrows: bool,
     ) -> Event:
         if narrows:
             grants.cancel_for_item(self._log, key, "the rating was narrowed")
         data = {"sessionId": self._header.id, "item": item}
-        event, shared = self._append(PUT, data, rater, terms, key)
+        event, shared = self._append(PUT, data, rater, terms, key, facts)
         self._grant(
             Given(event.seq, "rating", terms.share, item["messageId"], rater), terms, shared, key
         )
@@ -78,20 +86,29 @@ class Acts:
         return self.withdraw(key, rater, message_id, replace(terms, share="feedback"))
 
     def remark(
-        self, data: dict[str, str], rater: str | None, terms: Terms, idempotency_key: str | None
+        self,
+        data: dict[str, str],
+        rater: str | None,
+        facts: dict[str, Any],
+        terms: Terms,
+        idempotency_key: str | None,
     ) -> Event:
         if terms.share == "none":
             keep_private(self._log, Ranges(), and_next_event=True)
-        event, shared = self._append(REMARK, data, rater, terms)
+        event, shared = self._append(REMARK, data, rater, terms, None, facts)
         given = Given(event.seq, "remark", terms.share, None, rater, idempotency_key)
         self._grant(given, terms, shared, None)
         return event
 
-    def revoke(self) -> tuple[Event, list[str]]:
-        """Returns the event, and the destinations that are owed it."""
+    def revoke(self, *, misses_messages: bool = False) -> tuple[Event, list[str]]:
+        """Returns the event, and the destinations that are owed it.
+
+        With `misses_messages`, the app may hold more of the conversation than the log does.
+        """
         log, key = self._log, {"lifecycle": self._log.lifecycle_id}
         keeper = Keeper(log)
         keeper.revoke(log.next_seq)
+        keeper.progress.revoked_unseen_at = clock.now() if misses_messages else None
         keeper.save()
         self._keep_private_in_forks(Ranges.of(log.connection.scalars(_OF_ANY_ITEM, key)))
         if catalog.is_imported(log.connection, log.lifecycle_id):
@@ -116,7 +133,8 @@ class Acts:
         data: dict[str, Any],
         rater: str | None,
         terms: Terms,
-        key: str | None = None,
+        key: str | None,
+        facts: dict[str, Any] | None = None,
     ) -> tuple[Event, Ranges]:
         shared = terms.seqs | Ranges.of([self._log.next_seq])
         draft = Draft(
@@ -126,6 +144,7 @@ class Acts:
             rater=rater or "",
             share=terms.share,
             shares=shared.dumps(),
+            facts=facts,
         )
         return self._log.append([draft])[0], shared
 
