@@ -9,6 +9,7 @@ from contextlib import suppress
 from openai import OpenAI, OpenAIError
 
 from sayso import Sayso
+from sayso.terminal import ask_feedback
 
 MODEL = os.environ["OPENAI_MODEL"]
 client = OpenAI(api_key=os.environ.get("OPENAI_API_KEY", "none"))
@@ -16,13 +17,15 @@ client = OpenAI(api_key=os.environ.get("OPENAI_API_KEY", "none"))
 with Sayso() as sayso, suppress(EOFError, KeyboardInterrupt):
     session = sayso.sessions.create()
     history = []
-    print("/feedback TEXT tells the team how it went, /clear starts afresh and Ctrl-D leaves.")
+    print("/feedback rates the last answer, /clear starts afresh and Ctrl-D leaves.")
     level = session.sharing.preview().share  # a remark's, which is never private
-    print(f"When you give feedback: {session.sharing.describe(level)}")
+    print(f"/feedback TEXT leaves a remark at once. {session.sharing.describe(level)}")
 
     while True:
         line = input("> ").strip()
-        if acknowledgement := session.feedback.command(line):
+        if line.lower() == "/feedback":
+            ask_feedback(session)
+        elif acknowledgement := session.feedback.command(line):
             print(acknowledgement)
         elif line == "/clear":
             history = []

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from tests.support.terminal import Terminal
+
 
 def test_feedback_shares_the_chat_since_the_clear_and_never_reaches_the_model(
     examples, environment, model, receiver
@@ -28,3 +30,12 @@ def test_feedback_shares_the_chat_since_the_clear_and_never_reaches_the_model(
     ]
     assert b"Capital?" in receiver.raw
     assert b"My secret" not in receiver.raw
+
+
+def test_feedback_alone_opens_the_dialog(examples, environment, model, receiver):
+    with Terminal(examples / "terminal_chat.py", env=environment) as terminal:
+        terminal.answer(("> ", "Capital?"), ("Answer 1.", "/feedback"), ("Rating: ", "bad"))
+        terminal.answer(("skips): ", ""), ("> ", ""), ("Share [4]: ", ""), ("Send it?", "y"))
+        terminal.expect(f"Sent to {receiver.url}.")
+    assert receiver.records[-1].data["item"]["rating"] == "negative"
+    assert len(model.requests) == 1

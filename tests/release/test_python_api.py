@@ -18,6 +18,7 @@ MODULES = [
     "sayso.importers",
     "sayso.inbox",
     "sayso.server",
+    "sayso.terminal",
     *(f"sayso.integrations.{name}" for name in INTEGRATIONS),
 ]
 

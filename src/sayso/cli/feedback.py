@@ -1,17 +1,30 @@
 """Commands that give or withdraw feedback, and so may share."""
 
+import sys
+from contextlib import suppress
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from sayso.cli import reports
-from sayso.cli.agreement import with_agreement
-from sayso.cli.options import HostDatabase, Rater, SessionId, ShareLevel, open_host, share_of
-from sayso.cli.terminal import AsJson, fail, one_line, say
+from sayso.cli.options import (
+    HISTORY_HINT,
+    AppHistory,
+    HostDatabase,
+    Rater,
+    SessionId,
+    ShareLevel,
+    open_host,
+    share_of,
+)
+from sayso.cli.terminal import AsJson, fail, message_name, say
+from sayso.errors import HistoryFailed, ShareNotAllowed
 
 if TYPE_CHECKING:
-    from sayso import FeedbackItem, Receipt, Session
+    from sayso import Receipt, Session
+    from sayso.cli.draft import Draft
+    from sayso.feedback.items import Rating
 
 commands = typer.Typer()
 
@@ -21,8 +34,12 @@ class Thumb(StrEnum):
     down = "down"
 
 
+_RATINGS: dict[Thumb, "Rating"] = {Thumb.up: "positive", Thumb.down: "negative"}
 _Message = Annotated[
-    str | None, typer.Option("--message", metavar="ID", help="Default: the last answer.")
+    str | None,
+    typer.Option(
+        "--message", metavar="ID", help="Sayso's id or the app's. Default: the last answer."
+    ),
 ]
 _Category = Annotated[str | None, typer.Option(help="Such as task-result or other.")]
 _Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before sharing.")]
@@ -31,7 +48,10 @@ _Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before shari
 @commands.command()
 def rate(
     session_id: SessionId,
-    thumb: Annotated[Thumb, typer.Argument(case_sensitive=False, help="Your verdict.")],
+    thumb: Annotated[
+        Thumb | None,
+        typer.Argument(case_sensitive=False, help="Your verdict. Without it, a dialog asks."),
+    ] = None,
     message_id: _Message = None,
     note: Annotated[str | None, typer.Option(help="Why.")] = None,
     category: _Category = None,
@@ -39,65 +59,54 @@ def rate(
     rater: Rater = None,
     share: ShareLevel = None,
     yes: _Yes = False,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Rate an answer, replacing your earlier rating and note, and share it."""
-    from sayso.session.documents import to_document
+    from sayso.cli.draft import Draft
 
-    with open_host(database) as sayso:
+    if thumb is None and not _can_ask(yes):
+        raise typer.BadParameter("say up or down. The dialog needs a terminal, and no --yes.")
+    with open_host(database, history) as sayso:
         session = sayso.sessions.get(session_id)
-        message_id = message_id or last_answer(session)
-        current = session.feedback.get(message_id, rater=rater)
-        item = with_agreement(
-            session,
-            lambda held, agreed: held.feedback.put(
-                message_id,
-                "positive" if thumb is Thumb.up else "negative",
-                note=note,
-                category=cast(Any, category and category.lower()),
-                correction=correction,
-                rater=rater,
-                if_version=current.version if current else None,
-                **agreed,
-            ),
-            yes=yes,
-            share=share_of(share),
-            message_id=message_id,
-            rater=rater,
+        draft = Draft(
+            _answer_id(session, message_id),
+            thumb and _RATINGS[thumb],
+            cast(Any, category and category.lower()),
+            note,
+            correction,
+            rater,
+            share_of(share),
         )
-        if not as_json:
-            verb = "Already rated" if item == current else "Rated"
-            privately = ", privately" if item.share == "none" else ""
-            say(f"{verb} {one_line(message_id)} {item.rating}{privately}.")
-            if item == current and not privately:
-                say("An unchanged rating shares nothing new. An edit or a remark does.")
-        seq = _latest_act(session, item, current)
-        reports.report(sayso, session, seq, to_document(item) if as_json else None)
+        _give(session, draft, yes=yes, as_json=as_json, asks_all=thumb is None)
 
 
 @commands.command()
 def unrate(
     session_id: SessionId,
-    message_id: Annotated[
-        str | None, typer.Option("--message", metavar="ID", help="Default: the last answer.")
-    ] = None,
+    message_id: _Message = None,
     rater: Rater = None,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Withdraw a rating. Only the withdrawal is sent, with no more of the conversation."""
-    with open_host(database) as sayso:
+    from sayso.cli.draft import latest_act
+
+    with open_host(database, history) as sayso:
         session = sayso.sessions.get(session_id)
-        message_id = message_id or last_answer(session)
+        message_id = _answer_id(session, message_id)
         current = session.feedback.get(message_id, rater=rater)
         version = current.version if current else None
         session.feedback.delete(message_id, rater=rater, if_version=version)
         if not as_json:
-            done = "Withdrew the rating of" if current else "There is no rating of"
-            say(f"{done} {one_line(message_id)}.")
+            if current:
+                say(f"Withdrew the rating of {message_name(current.message_id, current.own_id)}.")
+            else:
+                say(f"There is no rating of {message_name(message_id, None)}.")
         result = {"messageId": message_id, "absent": True} if as_json else None
-        reports.report(sayso, session, _latest_act(session, current), result)
+        reports.report(session, latest_act(session, current), result)
 
 
 @commands.command()
@@ -108,27 +117,17 @@ def feedback(
     rater: Rater = None,
     share: ShareLevel = None,
     yes: _Yes = False,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Leave a remark on the whole session, and share it."""
-    from sayso.session.documents import to_document
+    from sayso.cli.draft import Draft
 
-    with open_host(database) as sayso:
-        session = sayso.sessions.get(session_id)
-        lowered = cast(Any, category and category.lower())
-        event = with_agreement(
-            session,
-            lambda held, agreed: held.feedback.record(
-                text, category=lowered, rater=rater, **agreed
-            ),
-            yes=yes,
-            share=share_of(share),
-            rater=rater,
-        )
-        if not as_json:
-            say(f"Saved your remark on {one_line(session.id)}.")
-        reports.report(sayso, session, event.seq, to_document(event) if as_json else None)
+    lowered = cast(Any, category and category.lower())
+    draft = Draft(category=lowered, note=text, rater=rater, share=share_of(share))
+    with open_host(database, history) as sayso:
+        _give(sayso.sessions.get(session_id), draft, yes=yes, as_json=as_json)
 
 
 @commands.command()
@@ -140,50 +139,91 @@ def resend(
     ] = None,
     rater: Rater = None,
     yes: _Yes = False,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Send your failed, partial or saved feedback again. It shares no more than it did then."""
     from sayso.session import asking
 
-    with open_host(database) as sayso:
+    with open_host(database, history) as sayso:
         session = sayso.sessions.get(session_id)
         receipt = _to_resend(session, seq, rater)
-
-        def send(held: "Session", agreed: dict[str, Any]) -> None:
-            if share := agreed.get("share"):
-                held = asking.held_to_level(held, receipt, share)
-            held.sharing.resend(receipt.seq, rater=receipt.rater, through_seq=agreed["through_seq"])
-
         if asking.is_retraction(receipt) or not asking.is_undelivered(receipt):
-            send(session, {"through_seq": None})
+            session.sharing.resend(receipt.seq, rater=receipt.rater)
+        elif _can_ask(yes):
+            _resend_if_agreed(session, receipt)
         else:
-            with_agreement(
-                session,
-                send,
-                yes=yes,
-                share=session.sharing.policy().rating_level(None, receipt.share),
-                message_id=receipt.message_id,
-                rater=rater,
-                through_seq=asking.last_shared(session, receipt.seq),
-            )
-        reports.report(sayso, session, receipt.seq, {"seq": receipt.seq} if as_json else None)
+            through_seq = asking.last_shared(session, receipt.seq)
+            session.sharing.resend(receipt.seq, rater=receipt.rater, through_seq=through_seq)
+        reports.report(session, receipt.seq, {"seq": receipt.seq} if as_json else None)
 
 
-def last_answer(session: "Session") -> str:
-    answers = [m for m in session.messages() if m.role == "assistant" and m.replaces is None]
-    if not answers:
+def _can_ask(yes: bool) -> bool:
+    return not yes and sys.stdin.isatty()
+
+
+def _give(
+    session: "Session", draft: "Draft", *, yes: bool, as_json: bool, asks_all: bool = False
+) -> None:
+    from sayso.cli.dialog import Dialog
+    from sayso.cli.steps import QUESTIONS
+    from sayso.session.documents import to_document
+
+    is_private = draft.rating is not None and draft.share == "none"
+    if _can_ask(yes) and not is_private:
+        outcome = Dialog(session, draft, QUESTIONS if asks_all else ()).run()
+        if outcome is None:
+            raise typer.Exit(1)
+    else:
+        outcome = draft.save(session, draft.current(session))
+    if not as_json:
+        reports.print_saved(session, outcome)
+    reports.report(session, outcome.seq, to_document(outcome.saved) if as_json else None)
+
+
+def _answer_id(session: "Session", given: str | None) -> str:
+    from sayso.cli.draft import last_answer
+    from sayso.session.setup import has_history, lacks_history
+
+    if given is not None:
+        if has_history(session):
+            # The app's id may mean a newer answer by now. A withdrawal must work regardless.
+            with suppress(HistoryFailed):
+                session.messages()
+        return given
+    if lacks_history(session):
+        fail(f"Only the app knows its last answer, so name one with --message. {HISTORY_HINT}")
+    answer = last_answer(session.messages())
+    if answer is None:
         fail("The session has no answer to rate.")
-    return next((m for m in reversed(answers) if m.text), answers[-1]).id
+    return answer.id
 
 
-def _latest_act(session: "Session", *versions: "FeedbackItem | None") -> int | None:
-    """The seq of a rating's latest receipt. One that was private all along has none."""
-    for item in versions:
-        if item and item.share != "none":
-            receipts = session.sharing.receipts(rater=item.rater)
-            return max((r.seq for r in receipts if r.message_id == item.message_id), default=None)
-    return None
+def _resend_if_agreed(session: "Session", receipt: "Receipt") -> None:
+    """Show what will leave and ask, and again if the policy changes meanwhile."""
+    from sayso.cli.dialog import is_agreed
+    from sayso.session import asking
+
+    while True:
+        policy = session.sharing.policy()
+        preview = session.sharing.preview(
+            share=policy.rating_level(None, receipt.share),
+            message_id=receipt.message_id,
+            rater=receipt.rater,
+            through_seq=asking.last_shared(session, receipt.seq),
+        )
+        if not is_agreed(preview):
+            raise typer.Exit(1)
+        held = asking.held_to(session, preview.destination)
+        held = asking.held_to_level(held, receipt, preview.share)
+        try:
+            held.sharing.resend(receipt.seq, rater=receipt.rater, through_seq=preview.through_seq)
+            return
+        except ShareNotAllowed:
+            if session.sharing.policy() == policy:
+                raise
+            say("The session's policy has changed, so nothing was sent.\n", "yellow", stderr=True)
 
 
 def _to_resend(session: "Session", seq: int | None, rater: str | None) -> "Receipt":

@@ -1,10 +1,17 @@
 """A received session in a terminal, or as one JSON document."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sayso.cli.terminal import count, one_line, say
-from sayso.cli.transcript import as_text, print_indented, print_message, print_rating, print_remark
+from sayso.cli.transcript import (
+    as_pairs,
+    print_indented,
+    print_message,
+    print_rating,
+    print_remark,
+    print_sources,
+)
 from sayso.inbox import Conversation, Feedback, Gap, Inbox, ReceivedMessage, ReceivedSession
 from sayso.session.documents import message_json, to_document
 
@@ -91,12 +98,7 @@ def _print_message(message: ReceivedMessage) -> None:
     say()
     label = " ".join(mark for mark in (message.id, message.model, *marks) if mark)
     print_message(message.role, label, [_readable(part) for part in message.parts])
-    for source in message.sources or ():
-        print_indented(f"source: {_pairs(source)}", "dim")
-
-
-def _pairs(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={as_text(value)}" for key, value in values.items())
+    print_sources(message.sources)
 
 
 def _readable(part: dict[str, Any]) -> dict[str, Any]:
@@ -116,8 +118,8 @@ def _print_feedback(item: Feedback) -> None:
         print_rating(to_document(item), ", ".join(mark for mark in marks if mark))
     facts = {
         "app's id": item.own_id,
-        "metadata": _pairs(item.metadata),
-        "usage": _pairs(item.usage),
+        "metadata": as_pairs(item.metadata),
+        "usage": as_pairs(item.usage),
     }
     for name, text in facts.items():
         if text:

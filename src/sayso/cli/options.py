@@ -1,11 +1,15 @@
 """Arguments that several commands take."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
+
+from sayso.errors import HistoryFailed
 
 if TYPE_CHECKING:
     from sayso.app import Sayso
@@ -47,6 +51,16 @@ HostDatabase = Annotated[
     str | None,
     typer.Option("--database", help="A SQLite path or PostgreSQL URL. Default: SAYSO_DATABASE."),
 ]
+AppHistory = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODULE:ATTRIBUTE",
+        envvar="SAYSO_HISTORY",
+        show_envvar=False,
+        help="Your function that loads a chat by its id. Default: SAYSO_HISTORY.",
+    ),
+]
+HISTORY_HINT = "To read the conversation, give the app's function as --history module:attribute."
 
 _AGE = re.compile(r"\s*(\d{1,6}(?:\.\d+)?)\s*([a-z]+)\s*")
 _UNITS = ("seconds", "minutes", "hours", "days", "weeks")
@@ -67,8 +81,20 @@ OlderThan = Annotated[
 ]
 
 
-def open_host(database: str | None) -> "Sayso":
+@contextmanager
+def open_host(database: str | None, history: str | None = None) -> Iterator["Sayso"]:
     """A host that sends only when a command flushes it."""
     from sayso.app import Sayso
 
-    return Sayso(database, background=False, shutdown_timeout=0)
+    function = None
+    if history:
+        from sayso.server.running import load_history
+
+        function = load_history(history)
+    with Sayso(database, background=False, shutdown_timeout=0, history=function) as sayso:
+        try:
+            yield sayso
+        except HistoryFailed as error:
+            if function is not None:
+                raise
+            raise HistoryFailed(f"{error} {HISTORY_HINT}") from None

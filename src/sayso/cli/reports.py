@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from sayso.cli.terminal import count, one_line, print_json, say
+from sayso.cli.terminal import count, message_name, one_line, print_json, say
 
 if TYPE_CHECKING:
-    from sayso import Receipt, Sayso, Session, SharingStatus
+    from sayso import Receipt, Session, SharingStatus
+    from sayso.cli.draft import Outcome
     from sayso.delivery.status import WaitingGrant
 
 DELIVERY_SECONDS = 3.0
@@ -20,16 +22,30 @@ _DELIVERIES = {
 }
 
 
-def report(
-    sayso: "Sayso", session: "Session", seq: int | None, result: dict[str, Any] | None
-) -> None:
+def print_saved(session: "Session", outcome: "Outcome") -> None:
+    from sayso.log.model import Event
+
+    item = outcome.saved
+    if isinstance(item, Event):
+        say(f"Saved your remark on {one_line(session.id)}.")
+        return
+    is_same, is_private = item == outcome.previous, item.share == "none"
+    verb, name = "Already rated" if is_same else "Rated", message_name(item.message_id, item.own_id)
+    say(f"{verb} {name} {item.rating}{', privately' if is_private else ''}.")
+    if is_same and not is_private:
+        say("An unchanged rating shares nothing new. An edit or a remark does.")
+    if is_private and outcome.seq is not None:
+        say("That withdraws your earlier rating. Only the withdrawal can leave.")
+
+
+def report(session: "Session", seq: int | None, result: dict[str, Any] | None) -> None:
     """Deliver the feedback at `seq`, and say how that went: with a `result`, as JSON."""
 
     def its_receipts() -> list["Receipt"]:
         return [receipt for receipt in session.sharing.receipts() if receipt.seq == seq]
 
     if any(receipt.state == "waiting" for receipt in its_receipts()):
-        deliver(sayso, session)
+        deliver(session)
     receipts, status = its_receipts(), session.sharing.status()
     if result is not None:
         print_json({"sessionId": session.id} | result | outcome_json(receipts, status))
@@ -43,15 +59,19 @@ def report(
     print_waiting(status.waiting)
 
 
-def deliver(sayso: "Sayso", session: "Session") -> None:
-    """Flush, for as long as this session's delivery makes progress."""
+def deliver(session: "Session") -> None:
+    """Flush, for as long as this session's delivery makes progress. Ctrl-C ends only the wait."""
+    from sayso.cli.prompts import Cancelled, interruptible
+    from sayso.session.setup import flush
+
     left = math.inf
-    while not sayso.flush(DELIVERY_SECONDS):
-        waiting = session.sharing.status().waiting
-        queued = sum(grant.records for grant in waiting if grant.state == "queued")
-        if not 0 < queued < left:
-            return
-        left = queued
+    with suppress(Cancelled), interruptible():
+        while not flush(session, DELIVERY_SECONDS):
+            waiting = session.sharing.status().waiting
+            queued = sum(grant.records for grant in waiting if grant.state == "queued")
+            if not 0 < queued < left:
+                return
+            left = queued
 
 
 def outcome_json(receipts: Sequence["Receipt"], status: "SharingStatus") -> dict[str, Any]:

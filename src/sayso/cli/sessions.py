@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from sayso.cli.options import (
+    HISTORY_HINT,
+    AppHistory,
     Destination,
     HostDatabase,
     MaxShare,
@@ -13,7 +15,16 @@ from sayso.cli.options import (
     open_host,
     share_of,
 )
-from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
+from sayso.cli.terminal import (
+    AsJson,
+    count,
+    local_time,
+    message_name,
+    one_line,
+    print_json,
+    print_table,
+    say,
+)
 from sayso.errors import InvalidInput
 
 commands = typer.Typer()
@@ -40,15 +51,27 @@ def sessions(database: HostDatabase = None, as_json: AsJson = False) -> None:
 
 
 @commands.command()
-def show(session_id: SessionId, database: HostDatabase = None, as_json: AsJson = False) -> None:
+def show(
+    session_id: SessionId,
+    history: AppHistory = None,
+    database: HostDatabase = None,
+    as_json: AsJson = False,
+) -> None:
     """Show a session's conversation and feedback."""
-    from sayso.cli.transcript import print_message, print_rating, print_remark
+    from sayso.cli.transcript import (
+        print_indented,
+        print_message,
+        print_rating,
+        print_remark,
+        print_sources,
+    )
     from sayso.log.model import REMARK
     from sayso.session import documents
+    from sayso.session.setup import lacks_history
 
-    with open_host(database) as sayso:
+    with open_host(database, history) as sayso:
         session = sayso.sessions.get(session_id)
-        messages = session.messages()
+        messages, lacks_text = session.messages(), lacks_history(session)
         ratings = [documents.to_document(item) for item in session.feedback.list()]
         own_events = session.events(after_seq=(session.seed_length or 0) - 1)
         remarks = [event.data for event in own_events if event.type == REMARK]
@@ -56,6 +79,7 @@ def show(session_id: SessionId, database: HostDatabase = None, as_json: AsJson =
         header = documents.session_json(session)
     if as_json:
         content = {"messages": [documents.message_json(message) for message in messages]}
+        header |= {"keptByApp": True} if lacks_text else {}
         print_json(header | content | {"feedback": ratings, "remarks": remarks})
         return
     by_message: dict[str, list[dict[str, str]]] = {}
@@ -67,12 +91,18 @@ def show(session_id: SessionId, database: HostDatabase = None, as_json: AsJson =
             print_rating(rating, states.get((message_id, rating.get("rater")), ""))
 
     say(f"Session {one_line(session.id)}", "bold")
+    if lacks_text:
+        say(f"The app keeps this chat, and may have changed it since. {HISTORY_HINT}", "yellow")
     for message in messages:
         say()
-        print_message(message.role, f"{message.id}  {message.model or ''}", message.parts)
+        name = message_name(message.id, message.own_id)
+        print_message(message.role, f"{name}  {message.model or ''}", message.parts)
+        if lacks_text and not message.parts:
+            print_indented("(the app keeps this text)", "dim")
+        print_sources(message.sources)
         print_ratings(message.id)
-    for message_id in list(by_message):
-        say(f"\nReplaced message {one_line(message_id)}", "dim")
+    for message_id, [first, *_] in list(by_message.items()):
+        say(f"\nReplaced message {message_name(message_id, first.get('ownId'))}", "dim")
         print_ratings(message_id)
     for remark in remarks:
         say()
@@ -129,12 +159,15 @@ def delete(session_id: SessionId, database: HostDatabase = None, as_json: AsJson
 @commands.command("delete-message")
 def delete_message(
     session_id: SessionId,
-    message_id: Annotated[str, typer.Argument(metavar="MESSAGE", help="From `sayso show`.")],
+    message_id: Annotated[
+        str, typer.Argument(metavar="MESSAGE", help="Sayso's id or the app's, from `sayso show`.")
+    ],
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Hide a message, and keep it out of every later share. It stays in the local log."""
-    with open_host(database) as sayso:
+    with open_host(database, history) as sayso:
         sayso.sessions.get(session_id).delete_message(message_id)
     if as_json:
         print_json({"sessionId": session_id, "messageId": message_id, "deleted": True})

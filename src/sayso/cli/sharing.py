@@ -8,8 +8,8 @@ import typer
 
 from sayso import clock
 from sayso.cli import reports
-from sayso.cli.agreement import print_preview
 from sayso.cli.options import (
+    AppHistory,
     Destination,
     HostDatabase,
     MaxShare,
@@ -32,18 +32,23 @@ commands = typer.Typer()
 def preview(
     session_id: SessionId,
     message_id: Annotated[
-        str | None, typer.Option("--message", metavar="ID", help="Default: as for a remark.")
+        str | None,
+        typer.Option(
+            "--message", metavar="ID", help="Sayso's id or the app's. Default: as for a remark."
+        ),
     ] = None,
     share: ShareLevel = None,
     through_seq: Annotated[int | None, typer.Option(help="Leave out later events.")] = None,
     rater: Rater = None,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Show exactly what feedback would share, after redaction. Sends nothing."""
+    from sayso.cli.preview import print_records, print_summary
     from sayso.session.documents import preview_json, to_document
 
-    with open_host(database) as sayso:
+    with open_host(database, history) as sayso:
         session = sayso.sessions.get(session_id)
         shown = session.sharing.preview(
             share=share_of(share),
@@ -56,7 +61,8 @@ def preview(
             for record in shown.records:
                 print_json(to_document(record))
             return
-        print_preview(shown)
+        print_records(shown)
+        print_summary(shown)
         say("Nothing was sent by this command.")
 
 
@@ -104,11 +110,16 @@ def receipts(session_id: SessionId, database: HostDatabase = None, as_json: AsJs
 
 
 @commands.command()
-def revoke(session_id: SessionId, database: HostDatabase = None, as_json: AsJson = False) -> None:
+def revoke(
+    session_id: SessionId,
+    history: AppHistory = None,
+    database: HostDatabase = None,
+    as_json: AsJson = False,
+) -> None:
     """Take back all that a session has shared, even a deleted one, and ask for its erasure."""
     from sayso.session.documents import to_document
 
-    with open_host(database) as sayso:
+    with open_host(database, history) as sayso:
         started = clock.now()
         revocation = sayso.sessions.revoke(session_id)
         if revocation.destinations:

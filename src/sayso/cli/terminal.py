@@ -3,7 +3,9 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Annotated, Any, NoReturn
 
@@ -16,6 +18,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a l
 
 # Control characters but for tab and line feed, and those that reorder the text around them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_console: ContextVar[Console | None] = ContextVar("sayso_console", default=None)
 
 
 def safe(text: str) -> str:
@@ -30,7 +33,22 @@ def one_line(text: str, width: int | None = None) -> str:
 def say(text: str | Text = "", style: str = "", *, stderr: bool = False) -> None:
     """Print a line. A `Text` must be built from `safe` strings."""
     styled = Text(safe(text), style) if isinstance(text, str) else text
-    Console(stderr=stderr, highlight=False).print(styled, soft_wrap=True)
+    (_console.get() or Console(stderr=stderr, highlight=False)).print(styled, soft_wrap=True)
+
+
+@contextmanager
+def printing_to(console: Console) -> Iterator[None]:
+    """Where `say` prints. The rest of a program that embeds us keeps its own streams."""
+    token = _console.set(console)
+    try:
+        yield
+    finally:
+        _console.reset(token)
+
+
+def message_name(message_id: str, own_id: str | None) -> str:
+    """Commands take either id, but the app's means only the latest message that had it."""
+    return one_line(f"{own_id} ({message_id})" if own_id else message_id)
 
 
 def fail(message: str) -> NoReturn:

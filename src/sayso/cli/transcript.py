@@ -19,6 +19,11 @@ def print_message(role: str, label: str, parts: Sequence[Mapping[str, Any]]) -> 
         print_indented(_part_text(part), "" if part["type"] == "text" else "dim")
 
 
+def print_sources(sources: Sequence[Mapping[str, Any]] | None) -> None:
+    for source in sources or ():
+        print_indented(f"source: {as_pairs(source)}", "dim")
+
+
 def print_rating(item: Mapping[str, Any], state: str = "") -> None:
     """`item` has a rating's JSON keys."""
     is_positive = item["rating"] == "positive"
@@ -45,6 +50,10 @@ def print_indented(text: str, style: str = "") -> None:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def as_pairs(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={as_text(value)}" for key, value in values.items())
 
 
 def _part_text(part: Mapping[str, Any]) -> str:

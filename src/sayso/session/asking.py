@@ -68,7 +68,12 @@ def standing(session: Session) -> Standing:
 
 
 def choices(
-    session: Session, *, message_id: str | None, rater: str | None, through_seq: int, widest: Share
+    session: Session,
+    *,
+    message_id: str | None,
+    rater: str | None,
+    through_seq: int | None,
+    widest: Share,
 ) -> list[Choice]:
     """Each level up to `widest` that the session allows for a rating or, without one, a remark."""
     host = session._host

@@ -37,6 +37,24 @@ def start_courier(sessions: Sessions) -> None:
     sessions._host.wake_courier()
 
 
+def flush(session: Session, timeout: float) -> bool:
+    """As `Sayso.flush`, for a caller that holds only a session."""
+    courier = session._host.courier
+    return courier is None or courier.flush(timeout)
+
+
+def has_history(session: Session) -> bool:
+    return session._host.lender is not None
+
+
+def lacks_history(session: Session) -> bool:
+    """Whether an app keeps this conversation's text, and this process cannot ask for it."""
+    if has_history(session):
+        return False
+    with session._reading() as log:
+        return bool(log.borrows)
+
+
 def check_database(sessions: Sessions) -> None:
     """Raises unless the database answers."""
     with sessions._host.gate.read() as connection:

@@ -19,6 +19,7 @@ STAYS_HOME: dict[Reason, str] = {
     "unanswered": "removed, with no new answer since",
     "unfinished": "drafts of an answer that was still being written",
     "retold": "summaries that may retell what stays home",
+    "not-kept": "no longer shown by the app",
     "private": "private feedback",
     "other-raters": "other people's feedback",
 }
