@@ -76,7 +76,7 @@ class HistoryFailed(SaysoError):
 
 
 class HistoryChanged(SaysoError):
-    """The app's `history` no longer holds what the preview showed."""
+    """The app's `history`, or one of its own ids, no longer gives what the preview showed."""
 
     code = "history-changed"
 

@@ -30,12 +30,12 @@ class ModelHandler(BaseHTTPRequestHandler):
         self.end_headers()
         if is_streamed:
             with suppress(OSError):  # the app may stop listening
-                self.stream(answer)
+                self.stream(answer, "stream_options" in request)
         else:
             message = {"role": "assistant", "content": answer}
             self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
 
-    def stream(self, answer):
+    def stream(self, answer, has_usage):
         def send(piece):
             chunk = {"choices": [{"index": 0, "delta": {"content": piece}}]}
             self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
@@ -47,6 +47,9 @@ class ModelHandler(BaseHTTPRequestHandler):
             send(" ")
         send(answer[:7])
         send(answer[7:])
+        if has_usage:
+            usage = {"prompt_tokens": 812, "completion_tokens": 4}
+            self.wfile.write(f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n".encode())
         self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_arguments):

@@ -30,7 +30,7 @@ def session(sayso):
         {"type": "reasoning", "content": SECRETS["reasoning"]},
         {"type": "text", "content": "Sydney.", "annotation": SECRETS["annotation"]},
     ]
-    made.add_message("assistant", parts, id="a1", model=SECRETS["model"])
+    made.add_message("assistant", parts, id="a1", model="some-model")
     made.add_message("user", "And of Peru?")
     made.add_message("assistant", "Lima.", id="a2")
     return made

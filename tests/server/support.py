@@ -18,7 +18,6 @@ SECRETS = {
         "trace",
         "reasoning",
         "annotation",
-        "model",
     )
 }
 MARKUP = (

@@ -7,8 +7,10 @@ import sys
 from contextlib import contextmanager
 
 import httpx
+import pytest
 
-from sayso import Sayso
+from sayso import InvalidSettings, Sayso
+from sayso.server.running import load_history
 from tests.server.support import BACKEND, TOKEN, as_browser, bearer, problem
 from tests.support.ports import wait_until
 
@@ -16,10 +18,10 @@ from tests.support.ports import wait_until
 @contextmanager
 def serving(log, *arguments, **variables):
     """Gives the first URL that the command prints."""
-    command = [sys.executable, "-m", "sayso", "serve", "--port", "0", *arguments]
+    command = [sys.executable, "-P", "-m", "sayso", "serve", "--port", "0", *arguments]
     with log.open("w") as output:
         process = subprocess.Popen(
-            command, env=os.environ | variables, stdout=output, stderr=output
+            command, cwd=log.parent, env=os.environ | variables, stdout=output, stderr=output
         )
     try:
         yield wait_until(lambda: re.search(r"(http://\S+)\n", log.read_text()), 60)[1]
@@ -75,7 +77,46 @@ def test_workers_share_tokens_and_ratings_across_a_restart(tmp_path, postgres, r
     postgres.drop_database(database)
 
 
+def test_workers_ask_an_async_history_about_a_session_that_nobody_made(
+    tmp_path, database, receiver
+):
+    (tmp_path / "shop.py").write_text(
+        "async def load_chat(chat_id):\n"
+        "    return [{'id': 42, 'role': 'assistant', 'content': f'Hello, {chat_id}.'}]\n"
+    )
+    options = ("--database", database, "--workers", "2", "--history", "shop:load_chat")
+    with serving(tmp_path / "log", *options, SAYSO_ENDPOINT=receiver.url, SAYSO_TOKEN=TOKEN) as url:
+        issued = httpx.post(f"{url}/api/sessions/c7/tokens", headers=BACKEND, timeout=60)
+        rated = httpx.put(
+            f"{url}/api/sessions/c7/feedback/42",
+            json={"rating": "positive"},
+            headers=bearer(issued.json()["token"]),
+            timeout=60,
+        )
+        assert rated.json()["ownId"] == "42"
+        wait_until(lambda: 1 in receiver.seqs())
+    assert b"Hello, c7." in receiver.raw
+
+
+@pytest.mark.parametrize(
+    ("reference", "words"),
+    [
+        ("shop.load_chat", "module:attribute"),
+        ("json:", "module:attribute"),
+        ("no_such_module:load_chat", "No module named"),
+        ("json:load_chat", "no attribute"),
+        ("os:sep", "must be a function"),
+        ("shutil:copy", "must be a function"),
+    ],
+)
+def test_a_history_that_cannot_be_used_is_refused_at_the_start(monkeypatch, reference, words):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    with pytest.raises(InvalidSettings, match=words):
+        load_history(reference)
+
+
 def test_a_taken_port_or_a_bad_setting_is_a_plain_error(cli, receiver):
     assert "taken" in cli("serve", "--port", receiver.port, status=1).stderr
+    assert "module:attribute" in cli("serve", "--history", "shop", status=1).stderr
     refused = cli("serve", "--workers", 2, env={"SAYSO_MODE": "FULL"}, status=1)
     assert refused.stderr.count("invalid-settings") == 1

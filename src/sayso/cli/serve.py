@@ -32,19 +32,30 @@ def serve(
             help="A name to answer to, beside loopback. Repeatable. Default: SAYSO_ALLOWED_HOSTS.",
         ),
     ] = None,
+    history: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODULE:ATTRIBUTE",
+            help="Your function that loads a chat by its id. Default: SAYSO_HISTORY.",
+        ),
+    ] = None,
     database: HostDatabase = None,
 ) -> None:
     """Serve the HTTP API, the widget, and pages for reading and rating local sessions.
 
     The backend's token is SAYSO_TOKEN. Without one, a token is made and a login link is printed.
     """
+    from sayso.server.running import load_history
     from sayso.server.settings import ServerSettings
     from sayso.session.setup import setup_of
     from sayso.web import serving
     from sayso.web.login import login_link, new_token
 
-    settings = ServerSettings.load(allowed_origins=allow_origin, allowed_hosts=allow_host)
-    # Opened here first, so that a bad setting is reported once and not by every worker.
+    settings = ServerSettings.load(
+        allowed_origins=allow_origin, allowed_hosts=allow_host, history=history
+    )
+    # Both are tried here first, so that a bad setting is reported once and not by every worker.
+    load_history(settings.history)
     with open_host(database) as sayso:
         destination = setup_of(sayso.sessions).destination
     token = settings.token or new_token()
@@ -53,6 +64,7 @@ def serve(
     for_workers = {
         "SAYSO_DATABASE": database,
         "SAYSO_TOKEN": token,
+        "SAYSO_HISTORY": settings.history,
         "SAYSO_ALLOWED_ORIGINS": ",".join(settings.allowed_origins),
         "SAYSO_ALLOWED_HOSTS": ",".join(names),
     }

@@ -10,7 +10,14 @@ from sayso.consent import holding, receipts
 from sayso.consent.acts import Acts
 from sayso.consent.levels import is_narrower
 from sayso.consent.terms import Drafter, Terms
-from sayso.errors import InvalidInput, NoteBlank, NoteTooLarge, TargetNotFound, VersionConflict
+from sayso.errors import (
+    HistoryChanged,
+    InvalidInput,
+    NoteBlank,
+    NoteTooLarge,
+    TargetNotFound,
+    VersionConflict,
+)
 from sayso.feedback import facts, items
 from sayso.feedback.items import CATEGORIES, RATINGS, Category, FeedbackItem, Rating
 from sayso.host import Host
@@ -68,7 +75,7 @@ class Feedback:
         # Narrowing a rating must work while the app's `history` fails.
         asks_app = if_version is None or share not in ("none", "feedback")
         with self._host.writing(self._header, asks_app=asks_app) as log:
-            answer = rated_answer(log, message_id)
+            answer = rated_answer(log, message_id, through_seq)
             current = items.find(log, items.key_of(answer.id, rater))
             if if_version != (current and current.version):
                 raise VersionConflict(current)
@@ -240,7 +247,8 @@ class Feedback:
             self._host.announce(self._header, event)
 
 
-def rated_answer(log: Log, message_id: str) -> Found:
+def rated_answer(log: Log, message_id: str, through_seq: int | None = None) -> Found:
+    """After a preview, an own id must still mean the answer that it meant then."""
     found = log.find_message(message_id)
     if found is None:
         raise TargetNotFound(
@@ -252,6 +260,8 @@ def rated_answer(log: Log, message_id: str) -> Found:
             "That message cannot be rated. It is no assistant answer, or is empty, or was put in "
             "among earlier messages."
         )
+    if found.id != message_id and through_seq is not None and found.seq > through_seq:
+        raise HistoryChanged("That id now means a later answer than the preview's. Look again.")
     return found
 
 

@@ -28,6 +28,13 @@ _current = _LATEST.subquery()
 _MESSAGE_IDS = select(_current.c.own_id, events.c.message_id).join(
     events, (events.c.lifecycle_id == bindparam("lifecycle")) & (events.c.seq == _current.c.seq)
 )
+_NAMES = (
+    select(own_ids.c.own_id, events.c.message_id)
+    .join(
+        events, (events.c.lifecycle_id == bindparam("lifecycle")) & (events.c.seq == own_ids.c.seq)
+    )
+    .where(_ours, events.c.message_id.in_(bindparam("ids", expanding=True)))
+)
 
 
 def assign(log: Log, seqs: Mapping[str, int], stays: Callable[[int, int], bool]) -> None:
@@ -51,6 +58,12 @@ def assign(log: Log, seqs: Mapping[str, int], stays: Callable[[int, int], bool])
 def message_ids(log: Log, names: Collection[str]) -> dict[str, str]:
     """Sayso's id for the message that each of these own ids means now."""
     return dict(_rows(log, _MESSAGE_IDS, names))
+
+
+def meaning(log: Log, wanted: Collection[str]) -> dict[str, str]:
+    """The own ids that now mean one of these messages, each with Sayso's id for it."""
+    current = message_ids(log, {name for name, _ in _rows(log, _NAMES, wanted)})
+    return {name: message_id for name, message_id in current.items() if message_id in wanted}
 
 
 def copy(parent: Log, fork_lifecycle_id: str, length: int) -> None:

@@ -89,16 +89,20 @@ class Caller:
             raise forbidden("This token cannot act as that rater.")
         return self.claims.rater
 
-    def rating_share(self, asked: Share | None, session: Session, message_id: str) -> Share | None:
-        """One that is left out is lowered to fit the token. With None, the library chooses."""
+    def rating_share(
+        self, asked: Share | None, session: Session, edited: str | None
+    ) -> Share | None:
+        """One that is left out is lowered to fit the token. With None, the library chooses.
+
+        Under a limit it is always spelt out: by the write, an own id may mean an unrated answer.
+        """
         if asked is not None:
             return self._allowed(asked)
         if self.max_share == "session":
             return None
-        item = session.feedback.get(message_id, rater=self.rater(None))
-        if not is_narrower(self.max_share, (item or self.setup).share):
-            return None
-        return session.sharing.policy().rating_level(None, self.max_share)
+        item = None if edited is None else session.feedback.get(edited, rater=self.rater(None))
+        level = narrowest((item or self.setup).share, self.max_share)
+        return session.sharing.policy().rating_level(None, level)
 
     def withdrawal_share(self, asked: Share | None) -> Share | None:
         """Taking back is always allowed. Only conversation that is asked for with it is limited."""

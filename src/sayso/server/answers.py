@@ -20,6 +20,9 @@ class Answer(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
+_FACTS = "The answer's model, app, usage and metadata, as they go with the feedback."
+
+
 class _Page(Answer):
     next: int | None = Field(None, description="Pass it as `after`. Absent on the last page.")
 
@@ -36,6 +39,7 @@ class Session(Answer):
     seed_length: int | None = None
     max_share: Share
     destination: str | None = None
+    metadata: dict[str, Any] | None = None
 
 
 class Sessions(_Page):
@@ -50,6 +54,8 @@ class Message(Answer):
     text: str
     time: int
     model: str | None = None
+    own_id: str | None = None
+    sources: list[dict[str, Any]] | None = None
     replaces: Span | None = None
 
 
@@ -71,6 +77,7 @@ class Events(_Page):
 
 class FeedbackItem(Answer):
     message_id: str
+    own_id: str | None = Field(None, description="The app's id for it, when it was first rated.")
     rating: Rating
     note: str | None = None
     category: Category | None = None
@@ -95,6 +102,10 @@ class Attachment(Answer):
     emptied: bool = Field(description="Only its type and size go.")
 
 
+class NamedSource(Answer):
+    title: str | None = None
+
+
 class PreviewRecord(Event):
     sent: bool
     hidden: Fate | None = Field(None, description="Why the message is no longer in the chat.")
@@ -103,6 +114,8 @@ class PreviewRecord(Event):
     withheld: str | None = None
     hidden_parts: int | None = Field(None, description="Parts that go but are not shown.")
     attachments: list[Attachment] | None = None
+    named_sources: list[NamedSource] | None = Field(None, description="They go whole.")
+    facts: dict[str, Any] | None = Field(None, description=_FACTS)
     unshown: list[Unshown] | None = Field(None, description="What else goes with the message.")
 
 
@@ -111,6 +124,7 @@ class UnshownRecord(Answer):
     kind: Unshown
     sent: bool
     hidden: Fate | None = None
+    facts: dict[str, Any] | None = Field(None, description=_FACTS)
 
 
 class Choice(Answer):
@@ -131,6 +145,7 @@ class Preview(_Page):
     already_sent: int
     records: list[PreviewRecord]
     sentence: str
+    facts: dict[str, Any] = Field(description=_FACTS)
     kept_home: dict[Reason, int] = Field(description="How many records stay home, and why.")
     choices: list[Choice] | None = Field(None, description="The levels allowed. On the first page.")
     unshown: list[UnshownRecord] = Field(description="Records that go but are not shown.")
@@ -206,6 +221,9 @@ class Sharing(Answer):
     revocable: bool = Field(description="Something unrevoked may have left, or waits to leave.")
     revoked_seq: int | None = Field(None, description="Nothing before this seq is sent again.")
     receipts: list[OwnReceipt] | None = Field(None, description="With a browser token: its own.")
+    own_ids: dict[str, str] | None = Field(
+        None, description="The app's ids that now mean a message named here, each with Sayso's id."
+    )
     access: Access
 
 

@@ -1,10 +1,12 @@
 """`create_app`: the routes, behind their guards."""
 
+import asyncio
 from collections.abc import Iterable
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sayso.aio import AsyncSayso
 from sayso.app import Sayso
@@ -17,6 +19,7 @@ from sayso.server.paths import KeepIdsEncoded
 from sayso.server.routes import feedback, sessions, sharing
 from sayso.server.script import serve_widget
 from sayso.server.settings import ServerSettings
+from sayso.session.lender import callers_loop
 from sayso.session.setup import check_database
 from sayso.version import VERSION
 from sayso.web.guards import HostAndOriginCheck, SecurityHeaders
@@ -61,6 +64,7 @@ def create_app(
         add_pages(app, login)
     problems.add_handlers(app)
     complete_document(app)
+    app.add_middleware(_LendLoop)
     is_host_checked = allowed_hosts is not None or settings.allowed_hosts
     _guard(app, settings.allowed_hosts if is_host_checked else ("*",), settings.allowed_origins)
     return app
@@ -70,6 +74,17 @@ def check_health(request: Request) -> Response:
     """Succeeds when the database answers."""
     check_database(request.app.state.service.sayso.sessions)
     return JSONResponse({"status": "ok"})
+
+
+class _LendLoop:
+    """Routes run in threads, and an async `history` has to run on the loop of the app's pools."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        callers_loop.set(asyncio.get_running_loop())
+        await self._app(scope, receive, send)
 
 
 def _guard(app: FastAPI, hosts: tuple[str, ...], origins: tuple[str, ...]) -> None:

@@ -19,6 +19,7 @@ DEFAULT_PAGE = 100
 _blank_is_absent = BeforeValidator(lambda value: None if value == "" else value)
 
 _THROUGH_SEQ = "From a preview. Later events stay home."
+_METADATA = "Short strings, numbers or booleans. They leave with any rating that is not private."
 _RATER = "Who gives the feedback. A browser token brings its own."
 
 After = Annotated[
@@ -33,7 +34,7 @@ RaterQuery = Annotated[str | None, Query(description=_RATER), _blank_is_absent]
 VersionQuery = Annotated[str | None, Query(alias="ifVersion"), _blank_is_absent]
 MessageQuery = Annotated[
     str | None,
-    Query(alias="messageId", description="The message to be rated. Leave it out for a remark."),
+    Query(alias="messageId", description="The answer to be rated. Leave it out for a remark."),
     _blank_is_absent,
 ]
 Seq = Annotated[int, Path(ge=0, le=MAX_SEQ, description="The receipt's seq.", examples=[8])]
@@ -41,6 +42,9 @@ ResendQuery = Annotated[
     int | None,
     Query(ge=0, le=MAX_SEQ, description="A receipt's seq, to preview sending it again."),
     _blank_is_absent,
+]
+FreshQuery = Annotated[
+    bool, Query(description="Ask the app's `history` what the rated ids mean now.")
 ]
 ThroughSeqQuery = Annotated[
     int | None, Query(alias="throughSeq", description=_THROUGH_SEQ), _blank_is_absent
@@ -52,16 +56,17 @@ class Body(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True)
 
 
-class SessionPolicy(Body):
+class SessionOptions(Body):
     """What is left out, or null, stays as it is."""
 
     max_share: Share | None = Field(None, description="The widest level that feedback may share.")
     destination: str | None = Field(
         None, description="The only OTLP logs URL that feedback may go to. Empty removes it."
     )
+    metadata: dict[str, Any] | None = Field(None, description=_METADATA)
 
 
-class NewSession(SessionPolicy):
+class NewSession(SessionOptions):
     id: str | None = None
     cwd: str | None = None
 
@@ -71,15 +76,30 @@ class NewFork(Body):
     through_seq: int | None = Field(None, description="The last seq to copy.")
 
 
-class NewMessage(Body):
+class _Details(Body):
+    model: str | None = None
+    metadata: dict[str, Any] | None = Field(None, description=_METADATA)
+    usage: dict[str, Any] | None = Field(None, description="Numbers, such as input_tokens.")
+    sources: list[dict[str, Any]] | None = Field(
+        None, description="Each may have title, uri and text. They leave only with the answer."
+    )
+
+
+class History(_Details):
+    """The other fields are for the new answers."""
+
+    messages: list[Any] = Field(description="The whole chat, in any of the common shapes.")
+
+
+class NewMessage(_Details):
     """Give `content` or `parts`."""
 
     role: Role
     content: str | list[dict[str, Any]] | None = None
     parts: list[dict[str, Any]] | None = None
     id: str | None = None
-    model: str | None = None
     replaces: Span | None = None
+    time: int | None = None
 
     @model_validator(mode="after")
     def _content_or_parts(self) -> Self:

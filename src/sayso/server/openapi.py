@@ -13,7 +13,7 @@ _SCHEMES = {
 }
 _PROBLEMS = {
     "4XX": "A refusal. Nothing was changed, and `code` says why.",
-    "5XX": "The database or the server failed, or the host is closing.",
+    "5XX": "The database, the server or the app's `history` failed, or the host is closing.",
 }
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from markupsafe import Markup
 
 from sayso.app import Sayso
-from sayso.errors import InvalidInput, SessionNotFound
+from sayso.errors import HistoryChanged, HistoryFailed, InvalidInput, SessionNotFound
 from sayso.log.model import Message
 from sayso.server.bodies import After
 from sayso.server.tokens import issue_token
@@ -59,6 +59,8 @@ def show_session(
         overview, standing = browsing.overview(session), asking.standing(session)
     except (SessionNotFound, InvalidInput):
         return LOOK.problem(request, 404, "There is no such session on this machine.")
+    except (HistoryFailed, HistoryChanged) as error:
+        return LOOK.problem(request, 503, f"The app did not give this chat. {error}")
     # Whoever is logged in holds the backend's token, and could issue this one anyway.
     token = issue_token(session, ttl_seconds=_TOKEN_SECONDS, max_share="session", full_preview=True)
     logged = {each.message.seq: each for each in page.messages}
@@ -77,7 +79,10 @@ def show_session(
         "session.html",
         overview=overview,
         standing=standing,
-        transcript=messages and render_transcript(messages, slot=widget, labels=labels),
+        transcript=messages
+        and render_transcript(
+            messages, slot=widget, labels=labels, sources=lambda m: m.sources or ()
+        ),
         token=token,
         after=after,
         more=page.next,

@@ -22,7 +22,7 @@ SessionId = Annotated[
 ]
 MessageId = Annotated[
     str,
-    Path(alias="messageId", description="A message's id.", examples=["a1"]),
+    Path(alias="messageId", description="Sayso's id, or the app's own.", examples=["a1"]),
     AfterValidator(decode_id),
 ]
 

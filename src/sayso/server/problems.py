@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from sayso.errors import NoteTooLarge, SaysoError, StorageError, VersionConflict
+from sayso.errors import HistoryFailed, NoteTooLarge, SaysoError, StorageError, VersionConflict
 from sayso.session.documents import to_document
 
 MEDIA_TYPE = "application/problem+json"
@@ -20,6 +20,7 @@ _STATUS = {
     "target-not-found": 404,
     "session-exists": 409,
     "version-conflict": 409,
+    "history-changed": 409,
     "note-too-large": 413,
     "note-blank": 422,
     "invalid-input": 422,
@@ -45,6 +46,10 @@ def answer(request: Request, error: Exception) -> Response:
 
 
 def describe(error: Exception) -> dict[str, Any]:
+    if isinstance(error, HistoryFailed):
+        # What went wrong inside the app is for its operator, and not for a browser.
+        logger.error("%s", error)
+        return _problem(503, error.code, "The app did not give the chat. See the server's log.")
     if isinstance(error, SaysoError):
         return _problem(_STATUS.get(error.code, 500), error.code, str(error)) | _data(error)
     if isinstance(error, RequestValidationError):

@@ -13,6 +13,7 @@ _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 class ServerSettings(EnvironmentSettings):
     token: str | None = Field(None, repr=False)
+    history: str | None = None  # module:attribute
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
 

@@ -1,7 +1,8 @@
 """What a browser token is shown. The backend is shown all.
 
 System prompts and tool traffic can be the app's secrets, so a default token's preview has the text
-of what the person and the assistant said, and names everything else that goes.
+of what the person and the assistant said, and names everything else that goes. Sources are like
+tool results, so it has only their titles. Facts go with the feedback itself, and are shown.
 """
 
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ _UNSHOWN_PARTS: dict[str, Unshown] = {
     "tool_call_response": "tool",
 }
 _ATTACHMENTS = ("blob", "uri", "file", "document")
-_MESSAGE_KEYS = {"id", "role", "parts", "before"}
+_MESSAGE_KEYS = {"id", "ownId", "role", "parts", "before"}
 _TEXT_KEYS = {"type", "content"}
 
 
@@ -30,8 +31,8 @@ def spoken_page(page: Sequence[PreviewRecord]) -> dict[str, Any]:
     """Each record is in `records` or in `unshown`."""
     records, unshown = [], []
     for record in page:
-        facts = to_document(record)
-        shown = {key: facts[key] for key in ("seq", "sent", "hidden") if key in facts}
+        whole = to_document(record)
+        shown = {key: whole[key] for key in ("seq", "sent", "hidden", "facts") if key in whole}
         if kind := _unshown_as(record):
             unshown.append(shown | {"kind": kind})
         else:
@@ -64,7 +65,10 @@ def _spoken(record: PreviewRecord) -> dict[str, Any]:
     parts = _parts(record)
     texts = [part for part in parts if _is_text(part)]
     kinds = [_part_kind(part) for part in parts if not (_is_text(part) or _is_attachment(part))]
-    if record.data.keys() - _MESSAGE_KEYS or any(part.keys() - _TEXT_KEYS for part in texts):
+    sources = record.data.get("sources")
+    named = list(map(_source, sources)) if isinstance(sources, list) else []
+    known = _MESSAGE_KEYS | {"sources"} if named else _MESSAGE_KEYS
+    if record.data.keys() - known or any(part.keys() - _TEXT_KEYS for part in texts):
         kinds.append("other")
     data = {
         "id": record.data.get("id"),
@@ -79,7 +83,12 @@ def _spoken(record: PreviewRecord) -> dict[str, Any]:
         "hiddenParts": len(parts) - len(texts),
         "attachments": [_attachment(part) for part in parts if _is_attachment(part)],
         "unshown": list(dict.fromkeys(kinds)),
-    }
+    } | ({"namedSources": named} if named else {})
+
+
+def _source(source: Any) -> dict[str, str]:
+    title = source.get("title") if isinstance(source, dict) else None
+    return {"title": title[:200]} if title and isinstance(title, str) else {}
 
 
 def _attachment(part: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Asking a person: what they can be offered, and holding their feedback to what they were told."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -11,9 +12,9 @@ from sayso.consent.levels import is_narrower, narrowest
 from sayso.consent.revocability import is_revocable, latest_revocation
 from sayso.consent.terms import Drafter
 from sayso.delivery.receipts import Receipt
-from sayso.errors import ShareNotAllowed
+from sayso.errors import HistoryChanged, HistoryFailed, ShareNotAllowed
 from sayso.feedback.calls import rated_answer
-from sayso.log import catalog
+from sayso.log import catalog, own_ids
 from sayso.ranges import Ranges
 from sayso.session.handle import Session
 from sayso.settings import SHARE_LEVELS, Share
@@ -106,9 +107,32 @@ def last_shared(session: Session, seq: int) -> int:
     """The `through_seq` for a preview of sending the feedback at `seq` again."""
     at = (events.c.lifecycle_id == session.lifecycle_id) & (events.c.seq == seq)
     with session._host.gate.read() as connection:
+        if connection.scalar(select(events.c.share).where(at)) == "feedback":
+            return seq - 1  # it gets no context anyway, and its answer must not look new
         shared = Ranges.loads(connection.scalar(select(events.c.shares).where(at)) or "[]")
     context = shared.between(0, seq - 1).hull
     return context[1] if context else -1
+
+
+def facts_again(session: Session, seq: int) -> dict[str, Any]:
+    """The facts that the feedback at `seq` was saved with, as they would leave."""
+    with session._reading() as log:
+        facts = log.facts_at(seq)
+    return session.sharing._redacted(facts, seq) if facts else {}
+
+
+def own_ids_of(session: Session, message_ids: Collection[str], *, asks_app: bool) -> dict[str, str]:
+    """The app's own ids that now mean these messages, each with Sayso's id.
+
+    While `history` fails, they are as at the last look, so that a rating can still be withdrawn.
+    """
+    if not message_ids:
+        return {}
+    if asks_app:
+        with suppress(HistoryFailed, HistoryChanged), session._host.looking(session._header) as log:
+            return own_ids.meaning(log, message_ids)
+    with session._reading() as log:
+        return own_ids.meaning(log, message_ids)
 
 
 def held_to(session: Session, destination: str | None) -> Session:

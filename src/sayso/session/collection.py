@@ -153,7 +153,7 @@ class Sessions:
             try:
                 lifecycles.append(catalog.find(connection, id).lifecycle_id)
             except SessionNotFound:
-                if not lifecycles:
+                if not (lifecycles or self._unstored(connection, id)):
                     raise
             return [r for one in lifecycles for r in read_receipts(connection, host.policy, one)]
 

@@ -24,8 +24,10 @@ def to_document(value: Any) -> dict[str, Any]:
 
 def session_json(session: Session) -> dict[str, Any]:
     document = to_document(session._header)
-    del document["position"]
+    del document["position"], document["isStored"]
     policy = to_document(session.sharing.policy())
+    if metadata := session.metadata():
+        document["metadata"] = metadata
     return {"id": session.id, "sessionId": session.id} | document | policy
 
 

@@ -56,7 +56,7 @@ class Sharing:
         check_options(rater, share, through_seq)
         host = self._host
         with host.looking(self._header) as log:
-            answer = self._answer(log, message_id)
+            answer = self._answer(log, message_id, through_seq)
             terms = self._terms(log, share, answer, rater, through_seq)
             holding.check_as_previewed(log, terms, answer.seq if answer else None)
             if log.borrows:
@@ -175,10 +175,12 @@ class Sharing:
         level = drafter.policy.rating_level(share, (item or process).share)
         return drafter.terms(level, rater=rater, answer=answer.seq, through_seq=through_seq)
 
-    def _answer(self, log: Log, message_id: str | None) -> Found | None:
+    def _answer(
+        self, log: Log, message_id: str | None, through_seq: int | None = None
+    ) -> Found | None:
         if message_id is None:
             return None
-        return rated_answer(log, check_id(message_id, "The message id"))
+        return rated_answer(log, check_id(message_id, "The message id"), through_seq)
 
     def _redacted(self, about: dict[str, Any], seq: int) -> dict[str, Any]:
         body = self._host.builder.facts(to_json(about)[0], seq, clock.now(), self._header.id)

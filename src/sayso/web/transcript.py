@@ -61,10 +61,13 @@ def render_transcript(
     *,
     slot: Callable[[M], Markup | None] = lambda message: None,
     labels: Callable[[M], Sequence[str]] = lambda message: (),
+    sources: Callable[[M], Sequence[Mapping[str, Any]]] = lambda message: (),
 ) -> Markup:
     """The messages in order, each with `slot(message)` under it and `labels` beside its role."""
     page = Transcript()
-    shown = Markup().join(page.message(m, slot=slot(m), labels=labels(m)) for m in messages)
+    shown = Markup().join(
+        page.message(m, slot=slot(m), labels=labels(m), sources=sources(m)) for m in messages
+    )
     return Markup('<div class="transcript">{}</div>').format(shown)
 
 

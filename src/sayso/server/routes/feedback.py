@@ -20,6 +20,7 @@ def put_rating(
 ) -> Response:
     """Set the whole rating. With `share` left out, an edit keeps its level, lowered to fit."""
     session = caller.open_as_agreed(session_id, body.destination)
+    edited = None if body.if_version is None else message_id
     item = session.feedback.put(
         message_id,
         body.rating,
@@ -27,7 +28,7 @@ def put_rating(
         category=body.category,
         correction=body.correction,
         rater=caller.rater(body.rater),
-        share=caller.rating_share(body.share, session, message_id),
+        share=caller.rating_share(body.share, session, edited),
         through_seq=body.through_seq,
         if_version=body.if_version,
     )

@@ -39,8 +39,8 @@ def get_session(caller: Who, session_id: SessionId) -> Response:
 
 
 @router.patch("/{sessionId}", operation_id="sessions.update", response_model=answers.Session)
-def update_session(caller: Who, session_id: SessionId, body: bodies.SessionPolicy) -> Response:
-    """Lowering `maxShare` cancels the wider shares that have not left."""
+def update_session(caller: Who, session_id: SessionId, body: bodies.SessionOptions) -> Response:
+    """Lowering `maxShare` cancels the wider shares that have not left. `metadata` is replaced."""
     session = caller.open(session_id)
     session.update(**body.model_dump())
     return JSONResponse(session_json(session))
@@ -97,8 +97,19 @@ def add_message(caller: Who, session_id: SessionId, body: bodies.NewMessage) -> 
         id=body.id,
         model=body.model,
         replaces=(body.replaces[0], body.replaces[1]) if body.replaces else None,
+        metadata=body.metadata,
+        usage=body.usage,
+        sources=body.sources,
+        time=body.time,
     )
     return JSONResponse(message_json(message), 201)
+
+
+@router.post("/{sessionId}/sync", operation_id="messages.sync", response_model=answers.Messages)
+def sync_messages(caller: Who, session_id: SessionId, body: bodies.History) -> Response:
+    """Record the app's whole history, appending only what is new. Gives a message for each item."""
+    messages = caller.open(session_id).sync(**dict(body))
+    return JSONResponse({"items": list(map(message_json, messages))})
 
 
 @router.delete("/{sessionId}/messages/{messageId}", operation_id="messages.delete", status_code=204)

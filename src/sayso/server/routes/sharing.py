@@ -47,6 +47,8 @@ def preview_sharing(
     preview = session.sharing.preview(
         share=share, message_id=message_id, rater=rater, through_seq=through_seq
     )
+    if resend is not None and preview.share != "none":
+        preview = replace(preview, facts=asking.facts_again(session, resend))
     records, claims = preview.records, caller.claims
     start = 0 if after is None else records.index_after(after)
     page = records[start : start + limit]
@@ -71,7 +73,9 @@ def preview_sharing(
 
 
 @router.get("/sharing", operation_id="sharing.status", response_model=answers.Sharing)
-def sharing_status(caller: Who, session_id: SessionId) -> Response:
+def sharing_status(
+    caller: Who, session_id: SessionId, fresh: bodies.FreshQuery = False
+) -> Response:
     """What has left, what waits and why, and what the caller's token and the session allow."""
     session = caller.open(session_id)
     # Receipts come first: whoever reads that none waits, and stops asking, has the final states.
@@ -89,6 +93,10 @@ def sharing_status(caller: Who, session_id: SessionId) -> Response:
             ratings={key: state for key, state in status.ratings.items() if key[1] == claims.rater},
         )
         document["receipts"] = [_own_receipt(caller, receipt, standing) for receipt in receipts]
+    rated = {message_id for message_id, _ in status.ratings}
+    rated |= {receipt.message_id for receipt in receipts if receipt.message_id}
+    if own_ids := asking.own_ids_of(session, rated, asks_app=fresh):
+        document["ownIds"] = own_ids
     return JSONResponse(status_json(status) | document)
 
 

@@ -12,11 +12,12 @@ class ConsentDialog {
   sentence = make("p", { class: "sentence", id: "sentence", role: "status" });
   problem = make("p", { class: "problem", role: "alert" });
   #destination;
+  #isWarned = false;
 
   constructor(context, wanted, resend) {
     this.context = context;
     this.terms = new Terms(context, () => this.#takeTerms(), resend);
-    this.preview = new PreviewPanel(context, this.terms);
+    this.preview = new PreviewPanel(context, this.terms, () => this.#startAnew());
     this.share = this.terms.fit(wanted);
     this.#destination = this.terms.destination;
   }
@@ -34,7 +35,11 @@ class ConsentDialog {
       this.describe();
     });
     this.choose(this.share);
-    this.terms.settled().catch(() => {}); // Submit asks again, and reports the failure.
+    // Submit asks again, and reports any failure. These are worth knowing before writing a note.
+    this.terms.settled().catch((error) => {
+      this.#isWarned = ["target-not-found", "history-failed"].includes(error.code);
+      if (this.#isWarned) say(this.problem, explain(words, error));
+    });
   }
 
   choose(share) {
@@ -52,6 +57,10 @@ class ConsentDialog {
     return true;
   }
 
+  get isNarrowing() {
+    return false;
+  }
+
   /** Bad news brings back a dialog that was closed meanwhile, with its draft. */
   complain(message) {
     const { root } = this.context;
@@ -62,8 +71,30 @@ class ConsentDialog {
     say(this.problem, message);
   }
 
+  /** Nothing is sent until the person has been shown the conversation as it is now. */
+  #startAnew() {
+    this.terms.restart().catch(() => {}); // the preview reports it
+    this.#showChange();
+  }
+
+  #showChange() {
+    this.complain(this.context.words.lookAgain);
+    this.preview.reveal();
+  }
+
+  /** A rating can be narrowed while the app cannot give its conversation. The server judges. */
+  async #settle() {
+    try {
+      await this.terms.settled();
+    } catch (error) {
+      if (error.code !== "history-failed" || !this.isNarrowing) throw error;
+    }
+  }
+
   #takeTerms() {
     const share = this.terms.fit(this.share);
+    if (this.#isWarned) say(this.problem, ""); // whatever kept the terms from coming is over
+    this.#isWarned = false;
     if (share !== this.share || this.terms.destination !== this.#destination) {
       say(this.problem, this.context.words.askAgain);
     }
@@ -76,10 +107,12 @@ class ConsentDialog {
     if (!this.check()) return;
     say(this.problem, "");
     const [share, destination, sentence] = [this.share, this.terms.destination, this.sentence.textContent];
+    const isUnseen = this.terms.isUnseen && share !== "none" && destination;
     try {
-      await this.terms.settled();
+      await this.#settle();
       // The person agreed to the sentence that they saw, and can still back out.
       if (!this.element.open) return;
+      if (isUnseen) return this.#showChange();
       if (share !== this.share || destination !== this.terms.destination || sentence !== this.sentence.textContent) {
         return say(this.problem, words.askAgain);
       }
@@ -87,7 +120,8 @@ class ConsentDialog {
     } catch (error) {
       const isOutdated = error.code === "share-not-allowed";
       if (isOutdated) await this.terms.renew().catch(() => {});
-      this.complain(isOutdated ? words.askAgain : this.explain(error));
+      if (this.terms.isOvertaken(error)) this.#startAnew();
+      else this.complain(isOutdated ? words.askAgain : this.explain(error));
       failed(error);
     }
   }
@@ -111,7 +145,7 @@ class FeedbackDialog extends ConsentDialog {
   constructor(context, rating) {
     const { store, words, messageId } = context;
     const { access } = store.status;
-    const item = rating && store.items.get(messageId);
+    const item = rating && store.item(messageId);
     super(context, item?.share ?? access.defaultShare);
     this.#rating = rating;
     this.#version = item?.version ?? null;
@@ -166,7 +200,7 @@ class FeedbackDialog extends ConsentDialog {
   describe() {
     const { store, words, messageId } = this.context;
     const { destination } = this.terms;
-    const item = store.items.get(messageId);
+    const item = store.item(messageId);
     if (this.#rating && this.share === "none") {
       const hosts = retractionHosts(this.context, destination);
       if (hosts) return say(this.sentence, words.goes.retraction(hosts), "leaves");
@@ -192,6 +226,10 @@ class FeedbackDialog extends ConsentDialog {
 
   explain(error) {
     return super.explain(error) + this.context.words.draftKept;
+  }
+
+  get isNarrowing() {
+    return this.#version !== null && ["none", "feedback"].includes(this.share);
   }
 
   get #draft() {

@@ -64,6 +64,7 @@ class SaysoFeedback extends HTMLElement {
       this.#words = WORDS[language];
       this.#latest = null;
       this.#build(language);
+      this.#store?.recheck(messageId);
     }
     this.#failure = null;
     // Moving an element ends its dialog's modality.
@@ -100,7 +101,7 @@ class SaysoFeedback extends HTMLElement {
   }
 
   get #item() {
-    return this.#store?.items.get(this.#messageId);
+    return this.#store?.item(this.#messageId);
   }
 
   get #context() {

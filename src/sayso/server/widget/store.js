@@ -32,7 +32,8 @@ class Store {
     for (const type of ["focus", "online"]) window.addEventListener(type, refreshAll);
   }
 
-  items = new Map(); // by message id
+  #items = new Map(); // by Sayso's id for the message
+  #ownIds = new Map(); // from the app's own id to Sayso's, for the messages that have feedback
   status = null; // null until loaded
   loadError = null;
   #listeners = new Set();
@@ -40,6 +41,7 @@ class Store {
   #url;
   #token = "";
   #loading = null;
+  #rechecking = null;
   #timer = 0;
   #asked = 0; // readings of the status, counted as they begin
   #outdated = 0; // the readings up to this one began before what is known now
@@ -79,15 +81,25 @@ class Store {
     return Boolean(this.status);
   }
 
+  /** An answer has come into view. If its id was rated, that may have been for an earlier answer. */
+  recheck(messageId) {
+    if (this.#ownIds.has(messageId)) this.#rechecking ??= this.refresh().finally(() => (this.#rechecking = null));
+  }
+
   /** Read the ratings and the status, and go on reading while something waits. Never rejects. */
-  async refresh(delay = FIRST_POLL_MS) {
+  refresh() {
+    return this.#read(FIRST_POLL_MS, true);
+  }
+
+  /** With `fresh`, the server asks the app which answers its ids mean. Polls spare the app that. */
+  async #read(delay = FIRST_POLL_MS, fresh = false) {
     clearTimeout(this.#timer);
     const asked = ++this.#asked;
     let isRefused = false;
     try {
       // In this order, so that a rating is never shown with the state of an older version.
       const { items } = await this.#call("GET", "feedback");
-      const status = await this.#call("GET", "sharing");
+      const status = await this.#call("GET", "sharing", { query: fresh && items.length ? { fresh } : {} });
       if (asked <= this.#outdated) return;
       this.#outdated = asked;
       this.#take(items, status);
@@ -100,7 +112,7 @@ class Store {
     this.#tell();
     clearTimeout(this.#timer);
     if (this.status && this.#expectsNews && !isRefused && this.#listeners.size) {
-      this.#timer = setTimeout(() => this.refresh(Math.min(delay * 1.5, SLOWEST_POLL_MS)), delay);
+      this.#timer = setTimeout(() => this.#read(Math.min(delay * 1.5, SLOWEST_POLL_MS)), delay);
     }
   }
 
@@ -109,21 +121,27 @@ class Store {
     return Boolean(this.status?.access.canRevoke && (this.status.revocable || isRefused));
   }
 
+  /** Here and below, a message's id is Sayso's or the app's own. */
+  item(messageId) {
+    return this.#items.get(this.#idOf(messageId));
+  }
+
   /** "unknown" from a change until the server has said what became of it. */
   stateOf(messageId) {
-    if (this.items.get(messageId)?.share === "none") return "private";
+    if (this.item(messageId)?.share === "none") return "private";
     return this.receipts("rating", messageId).at(-1)?.state ?? "unknown";
   }
 
   /** Oldest first. Ratings and withdrawals are those of one message. */
   receipts(kind, messageId) {
-    if (this.#unread.has(messageId)) return [];
-    return (this.status?.receipts ?? []).filter((each) => each.kind === kind && each.messageId === messageId);
+    const id = this.#idOf(messageId);
+    if (this.#unread.has(id)) return [];
+    return (this.status?.receipts ?? []).filter((each) => each.kind === kind && each.messageId === id);
   }
 
   /** Whether making this rating private would tell its recipients to withdraw it. */
   isShared(messageId) {
-    return (this.items.get(messageId)?.share ?? "none") !== "none";
+    return (this.item(messageId)?.share ?? "none") !== "none";
   }
 
   preview(query) {
@@ -151,17 +169,19 @@ class Store {
   async revoke() {
     const revocation = await this.#change("POST", "revoke", {}, ({ seq }) => {
       Object.assign(this.status, { revocable: false, revokedSeq: seq });
-      for (const messageId of this.items.keys()) this.#unread.add(messageId);
+      for (const messageId of this.#items.keys()) this.#unread.add(messageId);
     });
-    await this.refresh(); // every rating has a new version now
+    await this.#read(); // every rating has a new version now
     return revocation;
   }
 
   async #changeItem(messageId, method, request) {
     const keep = (item) => {
-      if (item) this.items.set(messageId, item);
-      else this.items.delete(messageId);
-      this.#unread.add(messageId);
+      if (item && item.messageId !== messageId) this.#ownIds.set(messageId, item.messageId);
+      const id = this.#idOf(messageId);
+      if (item) this.#items.set(id, item);
+      else this.#items.delete(id);
+      this.#unread.add(id);
     };
     const path = `feedback/${encodeURIComponent(messageId)}`;
     try {
@@ -181,14 +201,19 @@ class Store {
     } finally {
       this.#outdated = this.#asked;
       this.#isBehind = true;
-      this.refresh();
+      this.#read();
       this.#tell();
     }
   }
 
+  #idOf(messageId) {
+    return this.#ownIds.get(messageId) ?? messageId;
+  }
+
   #take(items, status) {
     const isOwn = ({ rater }) => rater === status.access.rater;
-    this.items = new Map(items.filter(isOwn).map((item) => [item.messageId, item]));
+    this.#ownIds = new Map(Object.entries(status.ownIds ?? {}));
+    this.#items = new Map(items.filter(isOwn).map((item) => [item.messageId, item]));
     this.status = { receipts: [], ...status };
     this.#unread.clear();
     this.#isBehind = false;

@@ -2,11 +2,13 @@
 const LEVELS = ["none", "feedback", "turn", "session"];
 const LEFT_OUT = {
   revoked: "revoked", cleared: "cleared", "taken-back": "takenBack", unanswered: "takenBack", retold: "retold",
+  "not-kept": "notKept",
 };
 
 class Terms {
   throughSeq; // fixed by the server's first answer. Nothing after it is shown or sent.
   destination;
+  isUnseen = false; // the conversation changed under these terms, and no preview has shown it since
   #context;
   #onChange;
   #choices; // the status's levels at first, then the server's, with what each would send
@@ -36,10 +38,9 @@ class Terms {
 
   /** Resolves once the terms are the server's own. Asks again after a failure. */
   settled() {
-    const { store, messageId } = this.#context;
     if (this.#asking) return this.#asking;
     // The narrowest level reads no records.
-    const asking = store.preview({ messageId, share: "none", throughSeq: this.throughSeq, resend: this.#resend }).then(
+    const asking = this.preview("none").then(
       ({ throughSeq, destination, choices }) => {
         if (asking !== this.#asking) return this.settled();
         this.throughSeq = throughSeq;
@@ -58,6 +59,23 @@ class Terms {
   renew() {
     this.#asking = null;
     return this.settled();
+  }
+
+  /** The app's conversation is no longer the one of `throughSeq`, so take it as it is now. */
+  restart() {
+    this.throughSeq = undefined;
+    this.isUnseen = true;
+    return this.renew();
+  }
+
+  /** What is sent again is bound to what was agreed then, so its terms cannot start anew. */
+  isOvertaken(error) {
+    return error.code === "history-changed" && this.#resend === undefined;
+  }
+
+  preview(share, after) {
+    const { store, messageId } = this.#context;
+    return store.preview({ messageId, share, throughSeq: this.throughSeq, resend: this.#resend, after });
   }
 
   /** Ask again if the store has heard of another policy. */
