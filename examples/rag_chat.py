@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import secrets
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -67,7 +68,14 @@ def load_chat(chat_id: str) -> list[dict]:
 
 sayso = Sayso(history=load_chat, service_name="shoe-shop", service_version=RELEASE)
 
-app = FastAPI(openapi_url=None)
+
+@asynccontextmanager
+async def lifespan(_app: FastAPI):
+    with sayso:  # closing delivers what waits, and leaves no delivered text in its files
+        yield
+
+
+app = FastAPI(openapi_url=None, lifespan=lifespan)
 app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
 app.mount("/sayso", create_app(sayso))
 

@@ -103,6 +103,7 @@ def serve(environment, page, tmp_path):
         assert process.poll() is None, log.read_text()
         page.set_default_timeout(60_000)
         page.goto(f"http://127.0.0.1:{port}")
+        return process
 
     yield start
     for process in processes:

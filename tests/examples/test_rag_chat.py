@@ -35,7 +35,7 @@ def test_a_streamed_answer_is_rated_flipped_and_revoked(
 
     expect.set_options(timeout=30_000)
     port, widget = free_port(), Widget(page, "2")
-    serve(port, examples / "rag_chat.py", PORT=str(port))
+    app = serve(port, examples / "rag_chat.py", PORT=str(port))
     untouched = sqlite_bytes(tmp_path / "chats.db")
     model.gate.clear()
     page.get_by_label("Message").fill(QUESTION)
@@ -66,9 +66,11 @@ def test_a_streamed_answer_is_rated_flipped_and_revoked(
         assert (rating.model, rating.app_version, rating.complete) == ("mock", "1.4", True)
         assert (rating.usage["input_tokens"], list(rating.metadata)) == (812, ["arm"])
         assert texts_in("inbox.db") == [QUESTION, ANSWER, PASSAGE]
-        wait_until(lambda: texts_in("chats.db") == [])
+        app.terminate()  # until then, SQLite's write-ahead log has copies of the deleted rows
+        app.wait(60)
+        assert texts_in("chats.db") == []
 
-        page.reload()
+        serve(port, examples / "rag_chat.py", PORT=str(port))
         expect(widget.down).to_have_attribute("aria-pressed", "true")
         widget.up.click()
         widget.submit()

@@ -262,7 +262,7 @@ def test_a_rating_that_went_alone_is_sent_again_with_its_facts(embed, session, s
     widget = embed(lang="zh")
     widget.button("重新发送").click()
     widget.button("查看将要发送的内容").click()
-    expect(widget.preview).to_contain_text("模型：some-model")  # noqa: RUF001
+    expect(widget.preview).to_contain_text("模型：some-model")
     widget.button("发送").click()
     expect(widget.state).to_have_text("等待发送")
     assert sayso.flush()
