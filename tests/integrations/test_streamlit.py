@@ -42,6 +42,7 @@ def test_a_click_delivers_the_tool_calls_and_never_reaches_the_model(
     request = session.to_openai()
     (caption,) = app.caption
     assert f"whole conversation so far will be sent to 127.0.0.1:{receiver.port}" in caption.value
+    assert "its model, token counts and labels" in caption.value
     assert delivered("tool_call") == []
 
     app.feedback[0].set_value(0).run()
@@ -86,7 +87,7 @@ def test_a_flip_never_shares_more_than_the_sentence_says(open_app, session):
     assert ratings(session) == [("negative", "turn")]
 
     session.sharing.revoke()
-    assert "stays private" in app.run().caption[0].value
+    assert app.run().caption[0].value == "This rating stays private. Nothing will be sent."
     app.feedback[0].set_value(1).run()
     assert ratings(session) == [("positive", "none")]
 

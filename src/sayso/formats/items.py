@@ -8,10 +8,12 @@ from sayso.errors import InvalidInput
 from sayso.formats.citations import cited, join_texts
 from sayso.formats.media import blob
 from sayso.formats.parts import STEP, call_part, is_placed, read_content, response_part
+from sayso.formats.replies import is_response, reply_in
 from sayso.formats.responses import BOOKKEEPING, is_known_item, read_response_item
 from sayso.formats.summaries import split_summaries
 from sayso.formats.turn import Turn
 from sayso.formats.unplaced import has_stray_text, refusal
+from sayso.formats.usage import usage_in, with_usage
 from sayso.log.model import Part, Role
 
 _ROLES: dict[str, Role] = {
@@ -34,7 +36,8 @@ def read_item(item: dict[str, Any]) -> list[Turn]:
         turns = _read(item)
     except RecursionError:
         raise InvalidInput("The message is nested too deeply.") from None
-    return [piece for turn in turns for piece in split_summaries(as_marked(turn, item))]
+    turns = [piece for turn in turns for piece in split_summaries(as_marked(turn, item))]
+    return with_usage(turns, usage) if (usage := usage_in(item)) else turns
 
 
 def as_marked(turn: Turn, item: dict[str, Any]) -> Turn:
@@ -60,9 +63,18 @@ def _read(item: dict[str, Any]) -> list[Turn]:
         return [read_response_item(item)]
     if isinstance(kind, str) and "content" not in item and not has_stray_text(item):
         return []
+    if is_response(item) and (reply := reply_in(item)):
+        return _read_reply(reply.messages, item.get("model") or item.get("model_version"))
     raise refusal(
         "A message needs a 'role', or the 'type' of a tool call, a tool's output or reasoning."
     )
+
+
+def _read_reply(messages: list[Any], model: Any) -> list[Turn]:
+    turns = [turn for message in messages for turn in read_item(message)]
+    if not isinstance(model, str):
+        return turns
+    return [replace(t, model=t.model or model) if t.role == "assistant" else t for t in turns]
 
 
 def _has_gemini_parts(item: dict[str, Any]) -> bool:

@@ -6,11 +6,12 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from sayso.errors import StorageError
 from sayso.formats.media import with_blobs
 from sayso.formats.turn import Turn
+from sayso.formats.usage import read_usage
 from sayso.importers.coercion import fields, identifier, milliseconds
 from sayso.importers.results import PlacedValue, Report
 from sayso.log.drafts import Draft, event_draft, message_draft
@@ -21,6 +22,14 @@ SPILL_BYTES = 2 * 1024 * 1024
 
 _FEEDBACK = re.compile(r"feedback|(?<![a-z])rating", re.IGNORECASE)
 _BLANK: Part = {"type": "blank"}
+
+
+class Entry(NamedTuple):
+    """The mark covers neither the own id nor the facts, which earlier releases did not store."""
+
+    draft: Draft
+    mark: bytes
+    own_id: str | None
 
 
 class Conversation:
@@ -46,7 +55,8 @@ class Conversation:
         self.length = 0
         self.size = 0
         self._content = hashlib.blake2b()
-        self._held: list[tuple[Draft, bytes]] = []
+        self._held: list[Entry] = []
+        self._uncounted: int | None = None  # where the answer is held whose usage may yet come
         self._spill: IO[bytes] | None = None
 
     @property
@@ -60,7 +70,9 @@ class Conversation:
         id: Any = None,
         time: Any = None,
         replaces: tuple[int, int] | None = None,
+        is_files_id: bool = True,
     ) -> None:
+        """An answer has `id` as its own id too, unless the importer made that up."""
         is_blank = all(
             p["type"] in ("text", "reasoning") and not p["content"].strip() for p in turn.parts
         )
@@ -68,23 +80,40 @@ class Conversation:
         needs_mark = turn.role == "user" and self._has_prompt and is_empty(turn.parts)
         self._has_prompt |= turn.role == "user"
         self.has_speech |= turn.role != "system" and not is_blank
+        name, is_answer = identifier(id), turn.role == "assistant"
+        own_id = name if is_answer and is_files_id else None
         draft = message_draft(
             turn.role,
             [_BLANK] if needs_mark else turn.parts,
-            id=identifier(id) or f"m{self.message_count + 1}",
+            id=name or f"m{self.message_count + 1}",
             model=turn.model,
             time=milliseconds(time),
             replaces=replaces,
             summary=turn.summary,
+            details=turn.details,
         )
-        self.message_marks += self._add(draft)
+        if is_answer or turn.role == "user":
+            self._uncounted = len(self._held) if is_answer else None
+        self.message_marks += self._add(draft, own_id)
 
-    def add_turns(self, turns: list[Turn], *, id: Any = None, time: Any = None) -> None:
+    def add_turns(
+        self, turns: list[Turn], *, id: Any = None, time: Any = None, is_files_id: bool = True
+    ) -> None:
         """Add the turns that a file holds as one message. The last that was spoken gets its id."""
         spoken = [number for number, turn in enumerate(turns) if turn.role in ("user", "assistant")]
         for number, turn in enumerate(turns):
             is_main = number == (spoken[-1] if spoken else 0) or not identifier(id)
-            self.add_message(turn, id=id if is_main else f"{id}~step{number}", time=time)
+            name = id if is_main else f"{id}~step{number}"
+            self.add_message(turn, id=name, time=time, is_files_id=is_files_id and is_main)
+
+    def add_to_answer(self, usage: Any, id: Any = None) -> None:
+        """What a file says of a request apart from its answer. The latest answer takes it, once."""
+        at, self._uncounted = self._uncounted, None
+        if at is not None:
+            draft, mark, own_id = self._held[at]
+            if counts := read_usage(usage):
+                draft = draft._replace(facts=(draft.facts or {}) | {"usage": counts})
+            self._held[at] = Entry(draft, mark, own_id or identifier(id))
 
     def add_event(self, type: str, data: Any, *, time: Any = None) -> None:
         """A file's own feedback is left out, so that it can never pass for someone's rating."""
@@ -114,26 +143,26 @@ class Conversation:
     def digest(self) -> str:
         return key(self.id, self._content.hexdigest())
 
-    def entries(self) -> Iterator[tuple[Draft, bytes]]:
-        """Each event with its mark, in order."""
+    def entries(self) -> Iterator[Entry]:
+        """Each event, in order."""
         if self._spill is not None:
             end = self._spill.seek(0, 2)
             self._spill.seek(0)
             while self._spill.tell() < end:
                 size = int.from_bytes(self._spill.read(8))
-                for draft, mark in marshal.loads(self._spill.read(size)):
-                    yield Draft(*draft), mark
+                for draft, mark, own_id in marshal.loads(self._spill.read(size)):
+                    yield Entry(Draft(*draft), mark, own_id)
         yield from self._held
 
     def close(self) -> None:
         if self._spill is not None:
             self._spill.close()
 
-    def _add(self, draft: Draft) -> bytes:
+    def _add(self, draft: Draft, own_id: str | None = None) -> bytes:
         content = f"{draft.type} {draft.time} {draft.replaces} {draft.data}".encode()
         mark = hashlib.blake2b(content, digest_size=MARK_BYTES).digest()
         self._content.update(mark)
-        self._held.append((draft, mark))
+        self._held.append(Entry(draft, mark, own_id))
         self.created_at = self.created_at or draft.time
         self.length += 1
         before, self.size = self.size, self.size + draft.size + 300
@@ -142,15 +171,17 @@ class Conversation:
         return mark
 
     def _spill_held(self) -> None:
-        """An agent's log can be larger than memory."""
-        block = marshal.dumps([(tuple(draft), mark) for draft, mark in self._held])
+        """An agent's log can be larger than memory. The latest answer waits one round for usage."""
+        end = self._uncounted or len(self._held)
+        block = marshal.dumps([(tuple(draft), *rest) for draft, *rest in self._held[:end]])
         try:
             self._spill = self._spill or tempfile.TemporaryFile()  # noqa: SIM115
             self._spill.write(len(block).to_bytes(8) + block)
             self._spill.flush()
         except OSError as error:
             raise StorageError(f"Cannot write a temporary file: {error.strerror}.") from None
-        self._held = []
+        self._held = self._held[end:]
+        self._uncounted = 0 if self._held else None
 
 
 def read_each(

@@ -8,11 +8,13 @@ from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.formats.parts import read_content
+from sayso.formats.replies import NO_ID, id_of, reply_in
 from sayso.formats.responses import BOOKKEEPING, is_known_item
 from sayso.formats.turn import Turn
 from sayso.formats.unplaced import has_stray_text
+from sayso.formats.usage import usage_in
 from sayso.importers.branches import on_show
-from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
+from sayso.importers.coercion import fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
 from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
 
@@ -127,7 +129,9 @@ class _Chat:
         self._failed = self._failed or not self._report.attempt(self._placed, add, value)
 
     def _add_whole(self, value: Any) -> None:
-        about, messages = ({}, value) if isinstance(value, list) else _split(fields(value))
+        about, messages, response = (
+            ({}, value, {}) if isinstance(value, list) else _split(fields(value))
+        )
         if messages is None:
             raise InvalidInput("A conversation needs a list of messages, such as 'messages'.")
         conversation = self._conversation
@@ -144,6 +148,9 @@ class _Chat:
         messages, conversation.abandoned = on_show(messages, about.get("current_leaf_message_uuid"))
         for message in messages:
             self._add_message(message)
+        if response:
+            is_record = response is about and "object" not in about  # whose id is not the answer's
+            conversation.add_to_answer(usage_in(response), None if is_record else id_of(response))
 
     def _add_message(self, message: Any) -> None:
         self._number += 1
@@ -168,14 +175,15 @@ class _Chat:
         ]
         message_id = _first(message, ("id", "uuid"))
         if any(turn.role == "assistant" for turn in turns):
-            self._conversation.add_turns(turns, id=message_id, time=time)
+            is_own = message_id != NO_ID
+            self._conversation.add_turns(turns, id=message_id, time=time, is_files_id=is_own)
             return
         for turn in turns:
             self._conversation.add_message(turn, id=message_id, time=time)
 
 
-def _split(value: dict[str, Any]) -> tuple[dict[str, Any], list[Any] | None]:
-    """What is said about a conversation, and its messages with any logged reply at their end."""
+def _split(value: dict[str, Any]) -> tuple[dict[str, Any], list[Any] | None, dict[str, Any]]:
+    """What is said of a conversation, its messages with any logged reply, and that response."""
     about = dict(value)
     for wrapper in ("request", "body", "params", "input"):  # request logs, batch files, pairs
         if any(name in fields(about.get(wrapper)) for name in _LISTS):
@@ -186,8 +194,9 @@ def _split(value: dict[str, Any]) -> tuple[dict[str, Any], list[Any] | None]:
         messages = _as_list(name, about.get(name))
         if messages is not None:
             del about[name]
-            return about, messages + _take_reply(about)
-    return about, None
+            reply, response = _take_reply(about)
+            return about, messages + reply, response
+    return about, None, {}
 
 
 def _as_list(name: str, value: Any) -> list[Any] | None:
@@ -199,31 +208,20 @@ def _as_list(name: str, value: Any) -> list[Any] | None:
     return value if isinstance(value, list) else None
 
 
-def _take_reply(about: dict[str, Any]) -> list[Any]:
+def _take_reply(about: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The messages of a logged reply, and the response that held them."""
     if text(about.get("response")):
-        return [{"role": "assistant", "content": about.pop("response")}]
+        return [{"role": "assistant", "content": about.pop("response")}], about
     response = fields(about.get("response"))
     for holder in (response, fields(response.get("body")), about):
-        choices, output = holder.get("choices"), holder.get("output")
-        if isinstance(choices, list) and choices and is_message(fields(choices[0]).get("message")):
-            reply, name = [{"model": holder.get("model")} | choices[0]["message"]], "choices"
-        elif is_message(candidate := _first_candidate(holder)):  # Gemini
-            reply, name = [{"model": holder.get("modelVersion")} | candidate], "candidates"
-        elif is_message(fields(output).get("message")):  # Bedrock
-            reply, name = [fields(output)["message"]], "output"
-        elif isinstance(output, list) and any(map(is_message, output)):
-            reply, name = output, "output"
-        elif holder is not about and is_message(holder):
-            reply, name = [holder], "response"
-        else:
-            continue
-        del about[name if holder is about else "response"]
-        return reply
-    return []
-
-
-def _first_candidate(response: dict[str, Any]) -> dict[str, Any]:
-    return fields(fields(next(iter(elements(response.get("candidates"))), None)).get("content"))
+        reply = reply_in(holder)
+        if reply and any(map(is_message, reply.messages)):
+            del about[reply.field if holder is about else "response"]
+            return reply.messages, holder
+        if holder is not about and is_message(holder):
+            del about["response"]
+            return [holder], holder
+    return [], {}
 
 
 def _is_event(value: Any) -> bool:

@@ -19,7 +19,7 @@ from sayso.integrations._gradio_history import (
     through_last_question,
 )
 from sayso.integrations._gradio_screen import Report, Screen
-from sayso.integrations._thumbs import Thumb, outcome, refusal
+from sayso.integrations._thumbs import Thumb, outcome, refusal, told
 from sayso.session import offers
 from sayso.session.offers import Offer
 
@@ -116,7 +116,7 @@ class Page:
             self._offer_number = secrets.randbits(48)  # no page of an earlier process shows it
             self._offers[self._offer_number] = offer
         is_whole, token = self.screen.is_whole, self.chat.token
-        view = View(self._views, self._offer_number, offer.sentence, self._emptied, is_whole, token)
+        view = View(self._views, self._offer_number, told(offer), self._emptied, is_whole, token)
         ratings = session.feedback.list() if session else []
         items = {item.message_id: item for item in ratings if item.rater == rater}
         receipts = session.sharing.receipts(rater=rater) if session else []

@@ -16,6 +16,10 @@ from sayso.session.offers import Offer
 from sayso.settings import Share
 
 _CHANGED = "What a rating sends has changed. Read the new sentence, and try again."
+_FACTS_GO = (
+    "The feedback includes what the app noted of the answer: its model, token counts and labels, "
+    "and the app's name and version."
+)
 _STATES = {
     "saved": "saved here, not sent",
     "waiting": "waiting to be sent to {}",
@@ -97,6 +101,11 @@ def outcome(message_id: str, item: FeedbackItem | None, receipts: Sequence[Recei
     words = ["Rating saved here, and private."] if is_private else []
     words += map(_words, latest)
     return Outcome(" ".join(words), any(receipt.state == "waiting" for receipt in latest))
+
+
+def told(offer: Offer) -> str:
+    """What a click sends. A thumb has no preview, so the facts that go with it are named here."""
+    return f"{offer.sentence} {_FACTS_GO}" if offer.sends else offer.sentence
 
 
 def refusal(error: Exception) -> str:

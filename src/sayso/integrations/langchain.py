@@ -20,6 +20,7 @@ from sayso.formats.citations import join_texts
 from sayso.formats.items import as_marked
 from sayso.formats.parts import call_part, read_content, response_part
 from sayso.formats.turn import Turn
+from sayso.formats.usage import with_usage
 from sayso.log.model import Part
 from sayso.session.history import Converted, plain, read_turns
 
@@ -27,24 +28,32 @@ __all__ = ["from_langchain"]
 
 
 def from_langchain(messages: Iterable[MessageLikeRepresentation]) -> list[Converted]:
-    """A whole history, such as a graph's `state["messages"]`, as `session.sync` takes it."""
+    """A whole history, such as a graph's `state["messages"]`, as `session.sync` takes it.
+
+    Each message keeps its `id` as its own id, and an answer its token counts.
+    """
     if isinstance(messages, str | Mapping | BaseMessage):
         raise InvalidInput("Give a list of messages, such as state['messages'].")
     try:
         history = convert_to_messages(messages)
     except (ValueError, TypeError, KeyError, NotImplementedError):  # these quote the message
         raise InvalidInput("The history holds something that is no LangChain message.") from None
-    return [
-        Converted([as_marked(turn, message.additional_kwargs) for turn in _turns(message)])
-        for message in history
-    ]
+    return [_converted(message) for message in history]
+
+
+def _converted(message: BaseMessage) -> Converted:
+    extras = message.additional_kwargs  # where LangChain puts a dict's unknown keys
+    turns = [as_marked(turn, extras) for turn in _turns(message)]
+    return Converted(turns, message.id, message.response_metadata.get("sayso", extras.get("sayso")))
 
 
 def _turns(message: BaseMessage) -> list[Turn]:
     if isinstance(message, AIMessage):
         metadata = message.response_metadata
         model = metadata.get("model_name") or metadata.get("model")
-        return [Turn("assistant", _answer(message), model if isinstance(model, str) else None)]
+        answer = Turn("assistant", _answer(message), model if isinstance(model, str) else None)
+        usage = message.usage_metadata or metadata.get("token_usage") or metadata.get("usage")
+        return with_usage([answer], usage)
     if isinstance(message, ToolMessage):
         failed = message.status == "error"
         result = response_part(message.tool_call_id, _content(message), is_error=failed)

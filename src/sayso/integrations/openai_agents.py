@@ -3,23 +3,27 @@
 import asyncio
 import base64
 import json
-import uuid
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from agents import SessionSettings, TResponseInputItem
+from agents import RunContextWrapper, SessionSettings, TResponseInputItem
 
 from sayso.aio import AsyncSession
 from sayso.errors import InvalidInput, TargetNotFound
 from sayso.formats import to_openai
 from sayso.formats.media import blob, with_blobs
+from sayso.formats.replies import id_of
 from sayso.formats.turn import Turn
+from sayso.formats.usage import read_usage
+from sayso.log import own_ids
+from sayso.log.details import Details, Metadata, Source, Usage
 from sayso.log.drafts import Draft, event_draft, hiding_draft, message_draft
-from sayso.log.model import MESSAGE_TYPES, ROLES, Event, Message, Part, message_of, visible
-from sayso.log.values import to_json
+from sayso.log.model import ROLES, Event, Message, Part, message_of, visible
+from sayso.log.values import from_json, to_json
 from sayso.session.handle import Session
-from sayso.session.history import plain, read_turns
+from sayso.session.history import own_id, plain, read_turns
 
 __all__ = ["SaysoSession"]
 
@@ -27,39 +31,51 @@ __all__ = ["SaysoSession"]
 # message carries its item too, as a blob: the one shape whose content redaction always removes.
 _ITEM = "agentsItem"
 _PRESENT: list[Part] = [{"type": "item"}]
+# The SDK hands a run's usage only to a session whose four methods all take a `wrapper`.
+_Run = RunContextWrapper[Any] | None
 
 
 class SaysoSession:
-    """The Agents SDK's `Session` protocol. `model` labels the answers."""
+    """The Agents SDK's `Session` protocol. An item's `id` is its own id.
+
+    `model` and `metadata` are for every answer. `sources` are for the answer that ends a run, and
+    are read only then, so the run's tools can add to the list.
+    """
 
     def __init__(
         self,
         session: Session | AsyncSession,
         *,
         model: str | None = None,
+        metadata: Metadata | None = None,
+        sources: Sequence[Source] | None = None,
         session_settings: SessionSettings | None = None,
     ) -> None:
         self._session = session._sync if isinstance(session, AsyncSession) else session
         self._model = model
+        self._metadata = Details.checked(metadata=metadata, sources=sources).metadata
+        self._sources = sources
         self.session_id = session.id
         self.session_settings = session_settings
 
-    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+    async def get_items(
+        self, limit: int | None = None, *, wrapper: _Run = None
+    ) -> list[TResponseInputItem]:
         """The history, or its last `limit` items. Holds no feedback."""
         if limit is None and self.session_settings is not None:
             limit = self.session_settings.limit
         items = await asyncio.to_thread(self._items)
         return items if limit is None else items[max(len(items) - limit, 0) :]
 
-    async def add_items(self, items: list[TResponseInputItem]) -> None:
+    async def add_items(self, items: list[TResponseInputItem], *, wrapper: _Run = None) -> None:
         """Append all of `items` or none."""
-        await asyncio.to_thread(self._add, items)
+        await asyncio.to_thread(self._add, items, _latest_usage(wrapper))
 
-    async def pop_item(self) -> TResponseInputItem | None:
+    async def pop_item(self, *, wrapper: _Run = None) -> TResponseInputItem | None:
         """Hide the last item. It keeps its rating. An answer is shared again once another comes."""
         return await asyncio.to_thread(self._pop)
 
-    async def clear_session(self) -> None:
+    async def clear_session(self, *, wrapper: _Run = None) -> None:
         """Start afresh. What came before is never part of a later share."""
         await asyncio.to_thread(self._session.clear)
 
@@ -70,12 +86,20 @@ class SaysoSession:
                 return message
         raise TargetNotFound("The session has no answer yet.")
 
-    def _add(self, items: list[TResponseInputItem]) -> None:
-        self._session._append([draft for item in items for draft in self._drafts(item)])
+    def _add(self, items: list[TResponseInputItem], usage: Usage) -> None:
+        drafts = []
+        for number, item in enumerate(map(plain, items), 1):
+            details = Details(self._metadata)
+            # After a tool, the latest request may be that of an agent which the tool ran.
+            if number == len(items) and item.get("role") == "assistant":
+                details = Details.checked(usage=usage, sources=self._sources).over(details)
+            drafts += self._drafts(item, details)
+        with self._session._recording() as recorder:
+            messages = map(message_of, recorder.append(drafts))
+            own_ids.add(recorder.log, {m.own_id: m.seq for m in messages if m.own_id})
 
-    def _drafts(self, item: Any) -> list[Draft]:
+    def _drafts(self, item: Any, details: Details) -> list[Draft]:
         """The message that holds `item`, after any summaries that stood inside it."""
-        item = plain(item)
         packed = base64.b64encode(zlib.compress(to_json(item)[0].encode(), 1)).decode()
         try:
             turns = read_turns(item) or [Turn("system", [])]
@@ -83,15 +107,15 @@ class SaysoSession:
             turns = [Turn("system", [{"type": "item", "item": with_blobs(item)}])]
         role = turns[-1].role
         summaries = [turn for turn in turns[:-1] if turn.summary]
-        data = {
-            "id": str(uuid.uuid4()),
-            "role": role,
-            "parts": [part for turn in turns if turn not in summaries for part in turn.parts],
-            _ITEM: blob(packed, "application/zlib"),
-        }
-        if role == "assistant" and self._model is not None:
-            data["model"] = self._model
-        draft = event_draft(MESSAGE_TYPES[role], data)
+        message = message_draft(
+            role,
+            [part for turn in turns if turn not in summaries for part in turn.parts],
+            model=self._model if role == "assistant" else None,
+            own_id=own_id(id_of(item)),
+            details=details,
+        )
+        data = from_json(message.data) | {_ITEM: blob(packed, "application/zlib")}
+        draft = event_draft(message.type, data)._replace(facts=message.facts)
         return [
             *(message_draft(turn.role, turn.parts, summary=True) for turn in summaries),
             draft._replace(summary=True, rateable=False) if turns[-1].summary else draft,
@@ -109,6 +133,13 @@ class SaysoSession:
                 if items := _items_of(last):
                     return items[-1]
         return None
+
+
+def _latest_usage(run: _Run) -> Usage:
+    """A request that reported nothing has no entry, and then the last entry may be another's."""
+    if run is None or not 0 < run.usage.requests <= len(run.usage.request_usage_entries):
+        return {}
+    return read_usage(plain(run.usage.request_usage_entries[-1]))
 
 
 def _history(events: list[Event]) -> list[Event]:

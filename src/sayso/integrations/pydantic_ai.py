@@ -12,6 +12,7 @@ from sayso.formats.media import blob
 from sayso.formats.parts import call_part, read_content, reasoning_parts, response_part, text_part
 from sayso.formats.summaries import compaction_part
 from sayso.formats.turn import Turn
+from sayso.formats.usage import with_usage
 from sayso.log.model import Part
 from sayso.session.history import Converted, plain
 
@@ -21,7 +22,8 @@ __all__ = ["from_pydantic_ai"]
 def from_pydantic_ai(messages: Iterable[ai.ModelMessage]) -> list[Converted]:
     """A whole history, such as `result.all_messages()`, as `session.sync` takes it.
 
-    The agent's latest instructions come first, as a system message.
+    The agent's latest instructions come first, as a system message. An answer keeps its token
+    counts, and its own id is its `provider_response_id` or, without one, its `run_id`.
     """
     history, instructions = [], None
     for message in messages:
@@ -29,14 +31,20 @@ def from_pydantic_ai(messages: Iterable[ai.ModelMessage]) -> list[Converted]:
             instructions = message.instructions or instructions
             history.append(Converted([_request_turn(part) for part in message.parts]))
         elif isinstance(message, ai.ModelResponse):
-            parts = [part for each in message.parts for part in _answer_parts(each)]
-            parts = join_texts(parts, always=True)  # as Pydantic AI's own `.text` does
-            history.append(Converted([Turn("assistant", parts, message.model_name)]))
+            history.append(_answer(message))
         else:
             raise InvalidInput("Give Pydantic AI's messages, such as result.all_messages().")
     if instructions:
         history[0].turns.insert(0, Turn("system", [text_part(instructions)]))
     return history
+
+
+def _answer(message: ai.ModelResponse) -> Converted:
+    parts = [part for each in message.parts for part in _answer_parts(each)]
+    parts = join_texts(parts, always=True)  # as Pydantic AI's own `.text` does
+    turns = with_usage([Turn("assistant", parts, message.model_name)], plain(message.usage))
+    given = (message.metadata or {}).get("sayso")
+    return Converted(turns, message.provider_response_id or message.run_id, given)
 
 
 def _request_turn(part: Any) -> Turn:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from sayso.errors import SaysoError
 from sayso.feedback.items import FeedbackItem, Rating
-from sayso.integrations._thumbs import Outcome, Thumb, outcome, refusal
+from sayso.integrations._thumbs import Outcome, Thumb, outcome, refusal, told
 from sayso.log.model import Message
 from sayso.session import offers
 from sayso.session.handle import Session
@@ -53,7 +53,7 @@ def thumbs(
     state[key] = _RATINGS.index(item.rating) if item else None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.feedback("thumbs", key=key, on_change=save, args=(press,))
-        st.caption(offer.sentence)
+        st.caption(told(offer))
     if refused := state.pop(refusal_key, None):
         st.warning(refused)
     _show_outcome(session, message.id, rater)

@@ -43,8 +43,13 @@ def assign(log: Log, seqs: Mapping[str, int], stays: Callable[[int, int], bool])
         {"lifecycle": key, "name": n, "at": at} for n, at in changed.items() if n in known
     ]:
         _FORGET_LATER.run(log.connection, *moved)
-    rows = [{"lifecycle_id": key, "own_id": n, "seq": at} for n, at in changed.items() if at >= 0]
-    if rows:
+    add(log, {name: at for name, at in changed.items() if at >= 0})
+
+
+def add(log: Log, seqs: Mapping[str, int]) -> None:
+    """Give each id to a message that was just appended, and so is the latest to have it."""
+    key = log.lifecycle_id
+    if rows := [{"lifecycle_id": key, "own_id": name, "seq": at} for name, at in seqs.items()]:
         _ADD.run(log.connection, *rows)
 
 

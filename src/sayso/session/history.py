@@ -8,6 +8,7 @@ from uuid import UUID
 
 from sayso.errors import InvalidInput
 from sayso.formats import read_item, split_summaries
+from sayso.formats.replies import id_of
 from sayso.formats.turn import Turn
 from sayso.log.details import Details
 from sayso.log.model import Message, is_empty
@@ -22,6 +23,8 @@ class Converted:
     """One message of a framework, in a form that `session.sync` takes."""
 
     turns: list[Turn]
+    id: Any = None
+    sayso: Any = None  # what an item of a history can hold under that key
 
 
 def read_history(history: Iterable[Any]) -> list[list[Turn]]:
@@ -51,6 +54,7 @@ def _filled(turns: list[Turn]) -> list[Turn]:
 def _read(item: Any) -> list[Turn]:
     if isinstance(item, Converted):
         turns = [piece for turn in item.turns for piece in split_summaries(turn)]
+        turns = _with_own_details(turns, {"id": item.id, "sayso": plain(item.sayso)})
     elif isinstance(item, Message):
         turns = split_summaries(
             Turn(item.role, item.parts, item.model, details=Details(sources=item.sources or ()))
@@ -73,7 +77,7 @@ def own_id(value: Any) -> str | None:
 
 def _with_own_details(turns: list[Turn], item: dict[str, Any]) -> list[Turn]:
     """An item's `id` and what it holds under `sayso` belong to its answer, or its last message."""
-    name, given = own_id(item.get("id")), item.get("sayso")
+    name, given = own_id(id_of(item)), item.get("sayso")
     if (name is None and given is None) or not turns:
         return turns
     said = [at for at, turn in enumerate(turns) if not is_empty(turn.parts)] or [len(turns) - 1]

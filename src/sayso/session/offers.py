@@ -30,9 +30,13 @@ class Offer:
     shares_hidden: bool = False
     shares_taken_back: bool = False
 
+    @property
+    def sends(self) -> bool:
+        return self.share != "none" and self.destination is not None
+
     def covers(self, other: "Offer") -> bool:
         """Whether someone who read this sentence was told of all that `other` sends."""
-        if other.share == "none" or other.destination is None:
+        if not other.sends:
             return True
         return (
             other.destination == self.destination

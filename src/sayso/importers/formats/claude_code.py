@@ -9,6 +9,7 @@ from sayso.errors import InvalidInput
 from sayso.formats import read_item
 from sayso.formats.citations import join_texts
 from sayso.formats.turn import Turn
+from sayso.formats.usage import usage_in, with_usage
 from sayso.importers.coercion import fields, identifier, label, text
 from sayso.importers.conversation import Conversation
 from sayso.importers.formats.claude_code_commands import with_commands_as_typed
@@ -102,6 +103,7 @@ class _Thread:
         self._titles: dict[str, str | None] = {}
         # An answer stays open for more blocks, and what comes between them waits behind it.
         self._answer: tuple[Any, Turn] | None = None
+        self._usage: Any = None  # each of its lines counts the whole request so far
         self._waiting: list[Callable[[], object]] = []
 
     @property
@@ -205,16 +207,22 @@ class _Thread:
         self._queue(placed, keep)
 
     def _add_answer(self, placed: PlacedValue, turn: Turn, message_id: Any) -> None:
+        usage = usage_in(placed.value["message"]) or usage_in(placed.value)  # Qwen Code's is beside
         if message_id and self._answer and self._answer[0] == message_id:
             parts = self._answer[1].parts
             if len(parts) < _LINES_WITHIN_A_MESSAGE:
                 parts[:] = join_texts(parts + [part for part in turn.parts if part not in parts])
+                self._usage = usage or self._usage
                 return
         self._flush()
-        self._answer = (message_id, turn)
+        self._answer, self._usage = (message_id, turn), usage
         self._messages += 1
         time = placed.value.get("timestamp")
-        self._queue(placed, partial(self._conversation.add_message, turn, id=message_id, time=time))
+        self._queue(placed, partial(self._write_answer, turn, message_id, time))
+
+    def _write_answer(self, turn: Turn, message_id: Any, time: Any) -> None:
+        [answer] = with_usage([turn], self._usage)
+        self._conversation.add_message(answer, id=message_id, time=time)
 
     def _begin_prompt(self, depth: int, time: Any) -> int:
         """A prompt that follows an earlier one's parent is a rewind."""
@@ -254,7 +262,7 @@ def _read_turns(line: dict[str, Any], kind: str, split_prompt: _SplitPrompt) -> 
         kind, message = "user", {"content": attachment.get("prompt")}
     if kind not in ("user", "assistant") or not isinstance(message, dict):
         return []
-    turns = read_item(message | {"role": kind})
+    turns = read_item(message | {"role": kind, "usage": None})  # read once the answer is whole
     turns = [piece for turn in turns for piece in split_prompt(turn, line)]
     if any(map(line.get, _NOT_SPOKEN)) or message.get("model") == "<synthetic>":
         return [t if t.role == "tool" else replace(t, role="system", model=None) for t in turns]

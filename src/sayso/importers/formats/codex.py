@@ -80,6 +80,7 @@ class _Rollout:
         self._replay: _Replay | None = None
         self._model: str | None = None
         self._has_model_items = False
+        self._tokens_so_far: Any = None
         self._prompts: list[int] = []  # numbers of the user's messages, for a rollback
         # What one channel has said in this turn, and the other may say again.
         self._unpaired: deque[tuple[str, str, str]] = deque(maxlen=100)
@@ -114,6 +115,8 @@ class _Rollout:
             self._model = text(payload.get("model")) or self._model
         elif channel == "compacted":
             self._compact(payload, time)
+        elif kind == "token_count":
+            self._count(fields(payload.get("info")))
         elif kind == "thread_rolled_back":
             self._roll_back(payload.get("num_turns"), time)
         elif kind == "thread_name_updated":
@@ -180,6 +183,13 @@ class _Rollout:
         elif thread != conversation.id and self._replay is None:
             conversation.parent_id = conversation.parent_id or thread
             self._replay = _Replay(conversation, None)
+
+    def _count(self, info: dict[str, Any]) -> None:
+        """Codex says its last count again whenever it learns of its rate limits."""
+        so_far = info.get("total_token_usage") or info.get("last_token_usage")
+        if so_far and so_far != self._tokens_so_far:
+            self._tokens_so_far = so_far
+            self._conversation.add_to_answer(info.get("last_token_usage"))
 
     def _compact(self, payload: dict[str, Any], time: Any) -> None:
         """A summary that only the provider can read replaces nothing, or nothing would be left."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso.formats.dsh import EVENT_ROLES, read_message, replaced_ends
+from sayso.formats.usage import with_usage
 from sayso.importers.coercion import fields, identifier, label, milliseconds
 from sayso.importers.conversation import Conversation
 from sayso.importers.results import UNKNOWN_MESSAGE, PlacedValue, Report
@@ -59,7 +60,8 @@ class _Log:
             conversation.title = label(fields(data).get("title")) or conversation.title
         if kind and (message := read_message(kind, data)):
             replaces = self._numbers(replaced_ends(event))
-            conversation.add_message(message[1], id=message[0], time=time, replaces=replaces)
+            [turn] = with_usage([message[1]], fields(data).get("usage"))
+            conversation.add_message(turn, id=message[0], time=time, replaces=replaces)
             if replaces:
                 self._stands_for[len(self._message_seqs)] = replaces
             self._message_seqs.append(self._seq)

@@ -9,6 +9,7 @@ from typing import Any
 from sayso.formats import read_item
 from sayso.formats.parts import read_content, reasoning_parts, response_part, text_of
 from sayso.formats.turn import Turn
+from sayso.formats.usage import with_usage
 from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation
 from sayso.importers.injected import context_pattern, without_context
@@ -164,7 +165,8 @@ class _Log:
             return
         if any(turn.role in ("user", "assistant") for turn in turns):
             self._shown[message_id] = conversation.message_count
-        conversation.add_turns(turns, id=message_id, time=time)
+        turns = with_usage(turns, message.get("tokens"))
+        conversation.add_turns(turns, id=message_id, time=time, is_files_id=bool(message.get("id")))
 
 
 def _kind(message: dict[str, Any]) -> str:

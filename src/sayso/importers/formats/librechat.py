@@ -11,6 +11,7 @@ from sayso.errors import InvalidInput
 from sayso.formats import read_item
 from sayso.formats.parts import read_content, text_of
 from sayso.formats.turn import Turn
+from sayso.formats.usage import with_usage
 from sayso.importers.citation_marks import Source, without_marks
 from sayso.importers.coercion import elements, fields, identifier, label, text
 from sayso.importers.conversation import Conversation, read_each
@@ -57,6 +58,7 @@ def _read_export(conversation: Conversation, about: _Json) -> None:
     conversation.abandoned = ids[0] - ids[1]
     for message in branch:
         turns = _turns(message, text(message.get("model")) or text(options.get("model")))
+        turns = with_usage(turns, {"output_tokens": message.get("tokenCount")})
         conversation.add_turns(turns, id=message.get("messageId"), time=message.get("createdAt"))
 
 

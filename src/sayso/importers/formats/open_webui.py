@@ -13,6 +13,7 @@ from sayso.formats.citations import cited
 from sayso.formats.parts import read_content, text_of
 from sayso.formats.summaries import compaction_part
 from sayso.formats.turn import Turn
+from sayso.formats.usage import usage_in, with_usage
 from sayso.importers.branches import path_to
 from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation, read_each
@@ -55,7 +56,9 @@ def _read_chat(conversation: Conversation, about: _Json) -> None:
         time = message.get("timestamp")
         if summary := text(message.get("contextSummary")):
             conversation.add_message(Turn("system", [compaction_part(summary)], summary=True))
-        conversation.add_turns(_turns(message), id=message.get("id"), time=time)
+        info = fields(message.get("info"))  # where earlier releases have the counts
+        turns = with_usage(_turns(message), usage_in(message) or usage_in(info) or info)
+        conversation.add_turns(turns, id=message.get("id"), time=time)
 
 
 def _on_show(conversation: Conversation, chat: _Json) -> list[_Json]:

@@ -106,7 +106,7 @@ def _age(
         return "newer"
     if common == conversation.message_count:
         return "older"
-    messages = (draft for draft, _ in conversation.entries() if draft.message_id is not None)
+    messages = (e.draft for e in conversation.entries() if e.draft.message_id is not None)
     read = from_json(next(islice(messages, common, None)).data)
     if conversation.in_instalments and file_id(read["id"]) == file_id(stored["id"]):
         shorter, longer = sorted((read["parts"], stored["parts"]), key=len)

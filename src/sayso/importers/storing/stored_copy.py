@@ -13,6 +13,7 @@ from sqlalchemy import select
 
 from sayso.consent.recorder import Recorder
 from sayso.importers.conversation import MARK_BYTES, Conversation
+from sayso.log import own_ids
 from sayso.log.drafts import Draft, message_draft
 from sayso.log.store import Log
 from sayso.log.values import from_json
@@ -59,42 +60,51 @@ class StoredCopy:
                 if seq >= self.next_seq:
                     self.foreign.append(seq)
         batch: list[Draft] = []
+        named: dict[str, int] = {}
         size = 0
-        for draft in self._new_drafts(conversation, keep, count(start)):
+        for draft, own_id in self._new_drafts(conversation, keep, count(start)):
+            # An own id means the latest message that has it, so an earlier message with that id
+            # would be out of reach, and its rating with it.
+            if own_id and hash(own_id) not in ids:
+                named[own_id] = log.next_seq + len(batch)
             batch.append(draft if draft.message_id is None else _with_free_id(draft, ids))
             size += draft.size + 300
             if size > _APPEND_BYTES:
                 recorder.append_imported(batch)
-                batch, size = [], 0
+                own_ids.add(log, named)
+                batch, named, size = [], {}, 0
         recorder.append_imported(batch)
+        own_ids.add(log, named)
         recorder.finish_import(conversation.id)
         self.message_marks, self.next_seq = bytes(conversation.message_marks), log.next_seq
         return log.next_seq - start
 
     def _new_drafts(
         self, conversation: Conversation, keep: int, seqs: Iterator[int]
-    ) -> Iterator[Draft]:
-        def hiding(spans: list[tuple[int, int]]) -> Iterator[Draft]:
+    ) -> Iterator[tuple[Draft, str | None]]:
+        """Each with its own id."""
+
+        def hiding(spans: list[tuple[int, int]]) -> Iterator[tuple[Draft, None]]:
             for span in spans:
-                yield message_draft("system", "", id=f"hide-{next(seqs)}", replaces=span)
+                yield message_draft("system", "", id=f"hide-{next(seqs)}", replaces=span), None
 
         if keep < len(self.seqs):
             yield from hiding(self._spans(keep, len(self.seqs) - 1))
             del self.seqs[keep:]
         known, added = Counter(_split(self.event_marks)), bytearray()
         numbers = count()
-        for draft, mark in conversation.entries():
+        for draft, mark, own_id in conversation.entries():
             if draft.message_id is None:
                 if known[mark]:
                     known[mark] -= 1
                     continue
                 added += mark
                 next(seqs)
-                yield draft
+                yield draft, None
             elif next(numbers) >= keep:
                 spans = self._spans(*draft.replaces) if draft.replaces else []
                 self.seqs.append(next(seqs))
-                yield draft._replace(replaces=spans[0]) if spans else draft
+                yield draft._replace(replaces=spans[0]) if spans else draft, own_id
                 yield from hiding(spans[1:])
         self.event_marks += added
 
