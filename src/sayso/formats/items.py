@@ -23,7 +23,11 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
 _BODIES = ("content", "parts")
-_OTHER_BODIES = ("text", "value", "message", "body", "Content", "Text")
+_OTHER_BODIES = (
+    *("text", "value", "message", "body", "Content", "Text"),
+    *("prompt", "question", "answer", "reply", "response", "result", "output"),
+)
+_OF_A_CONTENT = {"role", "parts", "id", "sayso"}
 _RESULT_BLOCKS = ("tool_result", "tool-result", "tool_call_response", "tool-approval-response")
 _NO_TEXT = "A message's text must be in 'content' or 'parts'."
 
@@ -55,7 +59,8 @@ def _read(item: dict[str, Any]) -> list[Turn]:
     kind = item.get("type")
     if kind in BOOKKEEPING:
         return []
-    if _has_gemini_parts(item) and item.get("role") is None:  # which Gemini takes as the user's
+    # Gemini takes a content with no role as the user's. Any other field may name another speaker.
+    if item.get("role") is None and item.keys() <= _OF_A_CONTENT and _has_gemini_parts(item):
         return _read_message(item | {"role": "user"})
     if "role" in item:
         return _read_message(item)
@@ -106,12 +111,16 @@ def _read_message(item: dict[str, Any]) -> list[Turn]:
 def _check_all_placed(item: dict[str, Any], role: Role, parts: list[Part]) -> None:
     if not any(map(is_placed, parts)) and any(map(has_stray_text, parts)):
         raise refusal("None of the message's parts is of a known type.")
-    if not _body(item) and any(item.get(name) for name in _OTHER_BODIES):
+    if not _body(item) and _is_elsewhere(item):
         raise refusal(_NO_TEXT)
     # An SDK leaves the null content of an empty answer out.
     lacks_body = role != "assistant" and item.keys().isdisjoint(_BODIES)
     if not parts and (lacks_body or has_stray_text(item, _BODIES)):
         raise refusal(_NO_TEXT)
+
+
+def _is_elsewhere(item: dict[str, Any]) -> bool:
+    return any(map(item.get, _OTHER_BODIES))
 
 
 def _body(item: dict[str, Any]) -> Any:
@@ -159,7 +168,7 @@ def _tool_turns(item: dict[str, Any]) -> list[Turn]:
     if is_listed or (isinstance(content, list) and content is item.get("parts")):
         parts = read_content(content)
         return [Turn("tool" if _is_result(part) else "system", [part]) for part in parts]
-    if content is None and has_stray_text(item):
+    if (content is None and has_stray_text(item)) or (not content and _is_elsewhere(item)):
         raise refusal(_NO_TEXT)
     call_id = item.get("tool_call_id")
     is_error = item.get("is_error") or item.get("status") == "error"
@@ -184,6 +193,9 @@ def _assistant_parts(item: dict[str, Any]) -> list[Part]:
         parts += read_content(audio.get("transcript"))
         if isinstance(audio.get("data"), str):
             parts.append(blob(audio["data"], None, "audio"))
+    if "toolInvocations" in item and not item.get("parts"):  # the Vercel AI SDK before `parts`
+        ran = _list(item["toolInvocations"])
+        parts += read_content([{"type": "tool-invocation", "toolInvocation": one} for one in ran])
     calls = item.get("tool_calls") or []
     if not isinstance(calls, list | tuple):
         raise InvalidInput("A message's tool_calls must be a list.")

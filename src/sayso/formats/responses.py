@@ -21,6 +21,7 @@ _NAMED = (
 _RUN_BY_APP = ("computer", "local_shell", "shell", "apply_patch", "tool_search")
 _ANSWERED_BY_PROVIDER = ("program", "clock", "multi_agent", "video_")
 _ENVELOPE = ("type", "id", "call_id", "status", "name")
+_THOUGHTS = ("summary", "content", "text")
 _OUTCOMES = ("output", "outputs", "result", "results", "error")
 
 
@@ -33,7 +34,7 @@ def read_response_item(item: dict[str, Any]) -> Turn:
     kind, call_id = item["type"], item.get("call_id") or item.get("id")
     match kind:
         case "reasoning":
-            parts = reasoning_parts(item.get("summary")) + reasoning_parts(item.get("content"))
+            parts = [p for key in _THOUGHTS for p in reasoning_parts(item.get(key))]
         case "compaction" | "compaction_summary":
             parts = [compaction_part(item.get("content"))]
         case "function_call":

@@ -7,12 +7,16 @@ or stand in front of the next match, so that later messages keep their ids.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from sayso.formats.citations import join_texts
 from sayso.formats.parts import text_of
 from sayso.formats.turn import Turn
 from sayso.log.model import Part
 from sayso.session.matching import Match, counterparts, find_matches
+
+# What apps put at the end of an answer while it is being written.
+_CURSORS = "▌▍▋▊█▮●"
 
 
 class Unmatched(NamedTuple):
@@ -152,17 +156,28 @@ def _quotes(new: Turn, old: Turn) -> bool:
 
 def _grew(old: Turn, new: Turn) -> bool:
     """Whether an answer has only gone on since it was stored, as one that streams does."""
-    if not (old.role == new.role == "assistant") or len(old.parts) > len(new.parts):
+    if not (old.role == new.role == "assistant") or old.parts == new.parts:
         return False
-    return old.parts != new.parts and all(map(_goes_on, old.parts, new.parts))
+    # A citation that comes late joins the blocks around it.
+    before, after = (join_texts(turn.parts, always=True) for turn in (old, new))
+    return len(before) <= len(after) and all(map(_goes_on, before, after))
 
 
 def _goes_on(old: Part, new: Part) -> bool:
     if old["type"] != new["type"]:
         return False
     if old["type"] in ("text", "reasoning"):
-        return bool(new["content"].startswith(old["content"].rstrip()))
-    if old["type"] == "tool_call":  # its arguments are no JSON until they are whole
-        is_incomplete = not old.get("arguments") or isinstance(old["arguments"], str)
-        return old == new or (is_incomplete and old.get("id") == new.get("id"))
+        return bool(new["content"].startswith(old["content"].rstrip().rstrip(_CURSORS).rstrip()))
+    if old["type"] == "tool_call":  # its arguments are text until they are whole, or parsed in part
+        is_text = not old.get("arguments") or isinstance(old["arguments"], str)
+        return old.get("id") == new.get("id") and (is_text or _holds(new, old))
     return old == new
+
+
+def _holds(whole: Any, start: Any) -> bool:
+    """Whether `start` is what the opening of `whole` gives when it is parsed as JSON."""
+    if isinstance(start, dict) and isinstance(whole, dict):
+        return all(key in whole and _holds(whole[key], value) for key, value in start.items())
+    if isinstance(start, list) and isinstance(whole, list):
+        return len(start) <= len(whole) and all(map(_holds, whole, start))
+    return str(whole).startswith(str(start))

@@ -83,24 +83,13 @@ def _note_origin(conversation: Conversation, metadata: dict[str, Any]) -> None:
 
 
 def _current_branch(nodes: dict[str, dict[str, Any]], current: Any) -> list[str]:
-    """From the root to the node on show or, failing that, to the newest leaf."""
-    parents = {
+    listed_by = {
         child: node_id
         for node_id, node in nodes.items()
         for child in filter(text, elements(node.get("children")))
     }
-    parents |= {node_id: n["parent"] for node_id, n in nodes.items() if text(n.get("parent"))}
-    if not nodes:
-        return []
-    if text(current) not in nodes:
-        inner = set(parents.values())
-        leaves = [node_id for node_id in reversed(nodes) if node_id not in inner] or list(nodes)
-        current = max(leaves, key=lambda node_id: _time(nodes[node_id]))
-    return path_to(current, parents, nodes)
-
-
-def _time(node: dict[str, Any]) -> int:
-    return milliseconds(fields(node.get("message")).get("create_time")) or 0
+    parents = {key: text(node.get("parent")) or listed_by.get(key) for key, node in nodes.items()}
+    return path_to(current, parents, lambda at: fields(nodes[at].get("message")).get("create_time"))
 
 
 def _role(message: dict[str, Any]) -> str:

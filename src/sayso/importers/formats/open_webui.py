@@ -66,15 +66,8 @@ def _on_show(conversation: Conversation, chat: _Json) -> list[_Json]:
     nodes = {key: node for key, node in fields(history.get("messages")).items() if fields(node)}
     if not nodes:
         return [fields(message) for message in elements(chat.get("messages"))]
-    leaf, parents = (
-        text(history.get("currentId")),
-        {k: text(n.get("parentId")) for k, n in nodes.items()},
-    )
-    if leaf not in nodes:
-        inner = set(parents.values())
-        leaves = [key for key in reversed(nodes) if key not in inner] or list(nodes)
-        leaf = max(leaves, key=lambda key: milliseconds(nodes[key].get("timestamp")) or 0)
-    branch = path_to(leaf, parents, nodes)
+    parents = {key: text(node.get("parentId")) for key, node in nodes.items()}
+    branch = path_to(history.get("currentId"), parents, lambda key: nodes[key].get("timestamp"))
     conversation.abandoned = nodes.keys() - branch
     return [nodes[key] | {"id": key} for key in branch]
 

@@ -52,7 +52,7 @@ def _read_turn(turn: dict[str, Any]) -> list[Turn]:
         content = json.dumps(content)
     rest = {key: value for key, value in turn.items() if key not in _BODIES}
     read_turns = read_item(rest | {"role": role, "content": content})
-    return [read_turn for read_turn in read_turns if read_turn.parts]
+    return [read_turn for read_turn in read_turns if read_turn.parts or read_turn.role == "user"]
 
 
 def _read_calls(content: Any) -> list[Turn]:
