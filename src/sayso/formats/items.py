@@ -8,10 +8,12 @@ from sayso.errors import InvalidInput
 from sayso.formats.citations import cited, join_texts
 from sayso.formats.media import blob
 from sayso.formats.parts import STEP, call_part, is_placed, read_content, response_part
+from sayso.formats.replies import is_response, reply_in
 from sayso.formats.responses import BOOKKEEPING, is_known_item, read_response_item
 from sayso.formats.summaries import split_summaries
 from sayso.formats.turn import Turn
 from sayso.formats.unplaced import has_stray_text, refusal
+from sayso.formats.usage import usage_in, with_usage
 from sayso.log.model import Part, Role
 
 _ROLES: dict[str, Role] = {
@@ -21,7 +23,11 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("tool", "function", "ipython"), "tool"),
 }
 _BODIES = ("content", "parts")
-_OTHER_BODIES = ("text", "value", "message", "body", "Content", "Text")
+_OTHER_BODIES = (
+    *("text", "value", "message", "body", "Content", "Text"),
+    *("prompt", "question", "answer", "reply", "response", "result", "output"),
+)
+_OF_A_CONTENT = {"role", "parts", "id", "sayso"}
 _RESULT_BLOCKS = ("tool_result", "tool-result", "tool_call_response", "tool-approval-response")
 _NO_TEXT = "A message's text must be in 'content' or 'parts'."
 
@@ -34,7 +40,8 @@ def read_item(item: dict[str, Any]) -> list[Turn]:
         turns = _read(item)
     except RecursionError:
         raise InvalidInput("The message is nested too deeply.") from None
-    return [piece for turn in turns for piece in split_summaries(as_marked(turn, item))]
+    turns = [piece for turn in turns for piece in split_summaries(as_marked(turn, item))]
+    return with_usage(turns, usage) if (usage := usage_in(item)) else turns
 
 
 def as_marked(turn: Turn, item: dict[str, Any]) -> Turn:
@@ -52,7 +59,8 @@ def _read(item: dict[str, Any]) -> list[Turn]:
     kind = item.get("type")
     if kind in BOOKKEEPING:
         return []
-    if _has_gemini_parts(item) and item.get("role") is None:  # which Gemini takes as the user's
+    # Gemini takes a content with no role as the user's. Any other field may name another speaker.
+    if item.get("role") is None and item.keys() <= _OF_A_CONTENT and _has_gemini_parts(item):
         return _read_message(item | {"role": "user"})
     if "role" in item:
         return _read_message(item)
@@ -60,9 +68,18 @@ def _read(item: dict[str, Any]) -> list[Turn]:
         return [read_response_item(item)]
     if isinstance(kind, str) and "content" not in item and not has_stray_text(item):
         return []
+    if is_response(item) and (reply := reply_in(item)):
+        return _read_reply(reply.messages, item.get("model") or item.get("model_version"))
     raise refusal(
         "A message needs a 'role', or the 'type' of a tool call, a tool's output or reasoning."
     )
+
+
+def _read_reply(messages: list[Any], model: Any) -> list[Turn]:
+    turns = [turn for message in messages for turn in read_item(message)]
+    if not isinstance(model, str):
+        return turns
+    return [replace(t, model=t.model or model) if t.role == "assistant" else t for t in turns]
 
 
 def _has_gemini_parts(item: dict[str, Any]) -> bool:
@@ -94,12 +111,16 @@ def _read_message(item: dict[str, Any]) -> list[Turn]:
 def _check_all_placed(item: dict[str, Any], role: Role, parts: list[Part]) -> None:
     if not any(map(is_placed, parts)) and any(map(has_stray_text, parts)):
         raise refusal("None of the message's parts is of a known type.")
-    if not _body(item) and any(item.get(name) for name in _OTHER_BODIES):
+    if not _body(item) and _is_elsewhere(item):
         raise refusal(_NO_TEXT)
     # An SDK leaves the null content of an empty answer out.
     lacks_body = role != "assistant" and item.keys().isdisjoint(_BODIES)
     if not parts and (lacks_body or has_stray_text(item, _BODIES)):
         raise refusal(_NO_TEXT)
+
+
+def _is_elsewhere(item: dict[str, Any]) -> bool:
+    return any(map(item.get, _OTHER_BODIES))
 
 
 def _body(item: dict[str, Any]) -> Any:
@@ -147,7 +168,7 @@ def _tool_turns(item: dict[str, Any]) -> list[Turn]:
     if is_listed or (isinstance(content, list) and content is item.get("parts")):
         parts = read_content(content)
         return [Turn("tool" if _is_result(part) else "system", [part]) for part in parts]
-    if content is None and has_stray_text(item):
+    if (content is None and has_stray_text(item)) or (not content and _is_elsewhere(item)):
         raise refusal(_NO_TEXT)
     call_id = item.get("tool_call_id")
     is_error = item.get("is_error") or item.get("status") == "error"
@@ -172,6 +193,9 @@ def _assistant_parts(item: dict[str, Any]) -> list[Part]:
         parts += read_content(audio.get("transcript"))
         if isinstance(audio.get("data"), str):
             parts.append(blob(audio["data"], None, "audio"))
+    if "toolInvocations" in item and not item.get("parts"):  # the Vercel AI SDK before `parts`
+        ran = _list(item["toolInvocations"])
+        parts += read_content([{"type": "tool-invocation", "toolInvocation": one} for one in ran])
     calls = item.get("tool_calls") or []
     if not isinstance(calls, list | tuple):
         raise InvalidInput("A message's tool_calls must be a list.")

@@ -13,6 +13,7 @@ from sayso.formats.citations import cited
 from sayso.formats.parts import read_content, text_of
 from sayso.formats.summaries import compaction_part
 from sayso.formats.turn import Turn
+from sayso.formats.usage import usage_in, with_usage
 from sayso.importers.branches import path_to
 from sayso.importers.coercion import elements, fields, identifier, label, milliseconds, text
 from sayso.importers.conversation import Conversation, read_each
@@ -55,7 +56,9 @@ def _read_chat(conversation: Conversation, about: _Json) -> None:
         time = message.get("timestamp")
         if summary := text(message.get("contextSummary")):
             conversation.add_message(Turn("system", [compaction_part(summary)], summary=True))
-        conversation.add_turns(_turns(message), id=message.get("id"), time=time)
+        info = fields(message.get("info"))  # where earlier releases have the counts
+        turns = with_usage(_turns(message), usage_in(message) or usage_in(info) or info)
+        conversation.add_turns(turns, id=message.get("id"), time=time)
 
 
 def _on_show(conversation: Conversation, chat: _Json) -> list[_Json]:
@@ -63,15 +66,8 @@ def _on_show(conversation: Conversation, chat: _Json) -> list[_Json]:
     nodes = {key: node for key, node in fields(history.get("messages")).items() if fields(node)}
     if not nodes:
         return [fields(message) for message in elements(chat.get("messages"))]
-    leaf, parents = (
-        text(history.get("currentId")),
-        {k: text(n.get("parentId")) for k, n in nodes.items()},
-    )
-    if leaf not in nodes:
-        inner = set(parents.values())
-        leaves = [key for key in reversed(nodes) if key not in inner] or list(nodes)
-        leaf = max(leaves, key=lambda key: milliseconds(nodes[key].get("timestamp")) or 0)
-    branch = path_to(leaf, parents, nodes)
+    parents = {key: text(node.get("parentId")) for key, node in nodes.items()}
+    branch = path_to(history.get("currentId"), parents, lambda key: nodes[key].get("timestamp"))
     conversation.abandoned = nodes.keys() - branch
     return [nodes[key] | {"id": key} for key in branch]
 
