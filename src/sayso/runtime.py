@@ -40,6 +40,7 @@ _in_child: list[Callable[[], None]] = []
 _after_exit_hooks: list[Callable[[], None]] = []
 _watched_worker: int | None = None  # a process id
 _spent_exiting = 0.0
+_has_run_exit_hooks = False
 
 
 def guard_from_forks(connections: Connections) -> None:
@@ -55,6 +56,15 @@ def after_fork(action: Callable[[], None]) -> None:
 def after_last_exit_hook(action: Callable[[], None]) -> None:
     """Run `action` once no exit hook can need a daemon thread, and before any thread is ended."""
     _after_exit_hooks.append(action)
+
+
+def is_call_to_stop(error: BaseException) -> bool:
+    """Whether what came out of an app's code is Ctrl-C or an exit, and not that code's own fault.
+
+    Signals reach only the main thread. Elsewhere a `sys.exit()` would just end the courier.
+    """
+    may_be_told = _has_run_exit_hooks or threading.current_thread() is threading.main_thread()
+    return may_be_told and isinstance(error, KeyboardInterrupt | SystemExit)
 
 
 def deliver_when_worker_ends() -> None:
@@ -93,7 +103,9 @@ class _ExitHook:
             sayso._close_at_exit(time.monotonic() - start)
 
     def __del__(self) -> None:
+        global _has_run_exit_hooks
         if self._is_exiting:
+            _has_run_exit_hooks = True
             for action in _after_exit_hooks:
                 action()
 

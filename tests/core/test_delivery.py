@@ -86,6 +86,31 @@ def test_content_that_is_refused_holds_up_no_retraction(sayso, session, receiver
     assert "HTTP 403" in caplog.text
 
 
+@pytest.mark.parametrize("failure", [Reply(503), DROP])
+def test_content_that_always_fails_holds_up_no_retraction(
+    open_sayso, sayso, session, receiver, failure
+):
+    item = session.feedback.put(exchange(session).id, "negative")
+    sayso.flush(10)
+    receiver.answer = lambda request: failure if b"poison" in request.body else None
+    session.feedback.record("poison", rater="bob", share="feedback")
+    session.feedback.delete(item.message_id, if_version=item.version)
+    open_sayso(background=True)
+    wait_until(lambda: session.sharing.receipts()[-1].state == "sent")
+    assert receiver.seqs() == [0, 1, 2, 4]
+
+
+@pytest.mark.parametrize("failure", [Reply(504), DROP])
+def test_a_long_session_passes_a_gateway_that_fails_on_large_requests(
+    sayso, session, receiver, failure
+):
+    receiver.answer = lambda request: failure if len(request.body) > 100_000 else None
+    session.extend([("app/trace", {"text": "x" * 10_000})] * 50)
+    session.feedback.record("slow")
+    assert sayso.flush(20)
+    assert receiver.seqs() == list(range(51))
+
+
 def test_a_busy_sessions_feedback_all_arrives_without_a_flush(open_sayso, receiver):
     session = open_sayso(background=True).sessions.create()
     for _ in range(100):

@@ -1,9 +1,11 @@
 """A request carries many sessions, and what becomes of each is still known."""
 
+import asyncio
+
 import pytest
 
 from sayso import Rule
-from tests.support.chat import exchange
+from tests.support.chat import exchange, sql
 from tests.support.ports import wait_until
 from tests.support.receiver import DROP, Reply, partial_success
 
@@ -46,6 +48,32 @@ def test_one_sessions_failure_holds_up_no_other(open_sayso, backlog, receiver, a
     wait_until(lambda: [(w.session_id, w.state) for w in sayso.status().waiting] == [("s7", state)])
     assert len(arrived_whole(receiver, backlog)) == 19
     assert len(receiver.requests) < 20
+
+
+def test_a_record_that_cannot_be_encoded_holds_up_no_other(open_sayso, database, backlog, receiver):
+    sql(database, "UPDATE events SET time = -5 WHERE seq = 0 AND data LIKE '%poison%'")
+    sayso = open_sayso(background=True)
+    wait_until(lambda: [grant.session_id for grant in sayso.status().waiting] == ["s7"])
+    assert len(arrived_whole(receiver, backlog)) == 19
+
+
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("error", [SystemExit, KeyboardInterrupt, asyncio.CancelledError])
+def test_a_rule_that_exits_or_is_cancelled_costs_only_its_record(open_sayso, receiver, error):
+    def fickle(text):
+        if "poison" in text:
+            raise error
+        return text
+
+    sayso = open_sayso(redact=[Rule.text("fickle", fickle)])
+    for name in ("poison", "weather"):
+        sayso.sessions.create(name).feedback.record(f"about {name}")
+    assert sayso.flush(10)
+    assert [sayso.sessions.receipts(name)[0].state for name in ("poison", "weather")] == [
+        "failed",
+        "sent",
+    ]
+    assert (b"about poison" in receiver.raw, b"about weather" in receiver.raw) == (False, True)
 
 
 def test_many_refusals_do_not_hide_the_one_session_that_is_welcome(sayso, backlog, receiver):

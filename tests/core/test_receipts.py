@@ -132,7 +132,7 @@ def test_an_expired_remark_has_failed(open_sayso, receiver, move_clock, courier_
     [receipt] = session.sharing.receipts()
     assert (receipt.state, receipt.reason) == (
         "failed",
-        "it expired before it could be sent (HTTP 403)",
+        "it expired before its arrival was confirmed (HTTP 403)",
     )
     receiver.answer = lambda request: None
     session.sharing.resend(remark.seq)
@@ -172,6 +172,43 @@ def test_a_cancelled_share_says_why(sayso, session, receiver):
     ]
     with pytest.raises(InvalidInput):
         session.sharing.resend(4)
+
+
+@on_sqlite
+def test_a_share_that_is_cancelled_halfway_says_that_part_has_left(sayso, session, receiver):
+    session.extend([("app/trace", {})] * 2100)
+    session.feedback.record("slow")
+    receiver.answer = lambda request: session.update(max_share="none")
+    assert sayso.flush(10)
+    receipt = session.sharing.receipts()[-1]
+    assert (receipt.state, 0 < len(receiver.records) < receipt.seq) == ("cancelled", True)
+    assert "part of the conversation may have left" in receipt.reason
+
+
+def test_feedback_over_a_lowered_limit_is_sent_once_a_later_share_has_carried_it(
+    sayso, session, receiver
+):
+    session.feedback.put(exchange(session).id, "negative", note="my words")
+    session.update(max_share="feedback")
+    assert states(session) == ["cancelled"]
+    session.update(max_share="session")
+    session.feedback.record("slow")
+    assert sayso.flush(10)
+    assert (states(session), b"my words" in receiver.raw) == (["sent", "sent"], True)
+
+
+@on_sqlite
+@pytest.mark.parametrize("withheld", [0, 2])
+def test_sending_again_under_a_lower_limit_does_not_hide_what_has_left(open_sayso, withheld):
+    broken = {withheld}
+    sayso = open_sayso(redact=[Rule("flaky", lambda r: None if r.seq in broken else r)])
+    session = sayso.sessions.create()
+    session.feedback.put(exchange(session).id, "negative")
+    sayso.flush(10)
+    broken.clear()
+    session.update(max_share="feedback")
+    assert session.sharing.resend(2).sentence.endswith("conversation was sent earlier.")
+    assert (sayso.flush(10), states(session)) == (True, ["sent"])
 
 
 @on_sqlite

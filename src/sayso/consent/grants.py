@@ -118,7 +118,8 @@ def cancel_wider(log: Log, max_share: Share) -> None:
     """Retractions stand, whatever the level."""
     rows = log.connection.execute(_UNSENT, {"lifecycle": log.lifecycle_id})
     wider = {row.id for row in rows if is_narrower(max_share, row.share)}
-    _cancel(log, lambda row: row.id in wider, "the session may no longer share that much")
+    why = "the session may no longer share that much"
+    _cancel(log, lambda row: row.id in wider, why, may_follow=True)
 
 
 def close_expired(log: Log, event_seq: int) -> None:
@@ -128,7 +129,7 @@ def close_expired(log: Log, event_seq: int) -> None:
     def is_expired(row: Any) -> bool:
         return bool(row.event_seq == event_seq and row.expires_at and row.expires_at <= now)
 
-    _cancel(log, is_expired, receipts.why_expired(None))
+    _cancel(log, is_expired, "it expired")
 
 
 def exclude(log: Log, seqs: Ranges, *, only: int | None = None) -> None:
@@ -200,7 +201,9 @@ def lock_deliveries(log: Log) -> dict[str, receipts.Account]:
     return {name: receipts.Account(*map(Ranges.loads, seqs)) for name, *seqs in rows}
 
 
-def _cancel(log: Log, is_cancelled: Callable[[Any], bool], why: str) -> list[Any]:
+def _cancel(
+    log: Log, is_cancelled: Callable[[Any], bool], why: str, *, may_follow: bool = False
+) -> list[Any]:
     """Returns the rows of the grants that stand."""
     accounts = lock_deliveries(log)
     cancelled: list[Any] = []
@@ -209,7 +212,7 @@ def _cancel(log: Log, is_cancelled: Callable[[Any], bool], why: str) -> list[Any
         (cancelled if is_cancelled(row) else standing).append(row)
     if cancelled:
         log.connection.execute(_CANCEL, [{"grant": row.id} for row in cancelled])
-        receipts.end(log, cancelled, standing, accounts, why)
+        receipts.end(log, cancelled, standing, accounts, why, may_follow)
     return standing
 
 

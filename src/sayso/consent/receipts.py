@@ -99,23 +99,35 @@ def seq_of_key(log: Log, idempotency_key: str) -> int | None:
 
 
 def end(
-    log: Log, grants: list[Any], standing: list[Any], accounts: Mapping[str, Account], why: str
+    log: Log,
+    grants: list[Any],
+    standing: list[Any],
+    accounts: Mapping[str, Account],
+    why: str,
+    may_follow: bool,
 ) -> None:
-    """These rows of `grants` were cancelled, and the `standing` ones were not."""
+    """These rows of `grants` were cancelled, and the `standing` ones were not.
+
+    With `may_follow` their feedback still stands, so that a later share can bring it whole.
+    """
     now = clock.now()
     carried_on = {(grant.destination, grant.event_seq) for grant in standing}
     changes = {}
     # A withdrawal's retraction comes first, so that the grant of its context has the last word.
     for grant in sorted(grants, key=lambda grant: grant.expires_at is not None):
         key = to, seq = grant.destination, grant.event_seq
-        missing = Ranges.loads(grant.ranges) - accounts[to].accepted
+        granted, (attempted, accepted) = Ranges.loads(grant.ranges), accounts[to]
+        missing = granted - accepted
         ending, settled_at = verdict(seq, missing, why), now
         if grant.expires_at is not None and grant.expires_at <= now:
-            ending, settled_at = verdict(seq, missing, why_expired(grant.reason)), grant.expires_at
-        elif ending.state == "failed" and seq in accounts[to].attempted:
+            expiry = why_expired(grant.reason, was_tried=seq in attempted)
+            ending, settled_at = verdict(seq, missing, expiry), grant.expires_at
+        elif ending.state == "failed" and seq in attempted:
             ending = Verdict("cancelled", f"{why}, and it may have left already")
         elif ending.state == "failed" and key not in carried_on:
-            ending, missing = Verdict("cancelled", why), Ranges()
+            in_part = ", and part of the conversation may have left already"
+            ending = Verdict("cancelled", why + in_part if granted & attempted else why)
+            missing = missing if may_follow else Ranges()
         changes[key] = {
             "lifecycle": log.lifecycle_id,
             "at": seq,
@@ -136,8 +148,11 @@ def verdict(seq: int, missing: Ranges, reason: str | None) -> Verdict:
     return Verdict("failed" if seq in missing else "partial", reason)
 
 
-def why_expired(last_reason: str | None) -> str:
-    expired = "it expired before it could be sent"
+def why_expired(last_reason: str | None, *, was_tried: bool) -> str:
+    """A request whose reply was lost has arrived all the same."""
+    expired = "it expired before " + (
+        "its arrival was confirmed" if was_tried else "it could be sent"
+    )
     return expired if last_reason is None else f"{expired} ({last_reason})"
 
 

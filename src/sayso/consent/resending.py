@@ -9,6 +9,7 @@ from sayso.consent.home import KeptHome
 from sayso.consent.levels import narrowest
 from sayso.consent.policy import Policy
 from sayso.consent.receipts import Given
+from sayso.consent.sentences import SENT_EARLIER
 from sayso.consent.terms import Drafter
 from sayso.errors import InvalidInput, ShareNotAllowed, TargetNotFound
 from sayso.log.catalog import Header
@@ -60,11 +61,16 @@ def resend(
         is_rating=receipt.kind == "rating",
     )
     shared = (terms.seqs & Ranges.loads(agreed)) | Ranges.of([seq])
+    account = grants.lock_deliveries(log).get(drafter.recipient)
+    arrived = account.accepted if account else Ranges()
     log.connection.execute(_RESTATE, at | {"share": terms.share, "shares": shared.dumps()})
     grants.grant(log, header, process, drafter.recipient, seq, shared, item_key)
     receipts.make_way(log, seq, drafter.recipient)
     given = _given(receipt)._replace(share=terms.share)
-    receipts.issue(log, given, terms.sentence, drafter.recipient, rules=process.rule_names)
+    said = terms.sentence
+    if (Ranges.loads(agreed) - shared) & arrived or SENT_EARLIER in receipt.sentence:
+        said += f" {SENT_EARLIER}"  # the receipt that it replaces was the only record of that
+    receipts.issue(log, given, said, drafter.recipient, rules=process.rule_names)
     return drafter.recipient
 
 

@@ -19,6 +19,7 @@ _STAYS_HOME: dict[tuple[Reason, ...], str] = {
     ("retold",): "Summaries of what stays home are left out.",
 }
 _RATED_GOES = "The rated exchange is sent even though it was taken back."
+SENT_EARLIER = "More of the conversation was sent earlier."
 
 
 def sentence(

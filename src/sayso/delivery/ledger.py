@@ -75,6 +75,12 @@ class Ledger:
         return granted - self.accepted if self.accepted else granted
 
     @property
+    def next_to_send(self) -> Ranges:
+        """Retractions go alone in every other retry, since an earlier record may be at fault."""
+        unsent = self.unsent
+        return (unsent & self.retractions or unsent) if self.attempts % 2 else unsent
+
+    @property
     def answered(self) -> Ranges:
         """What the destination has answered for, in one way or another."""
         return _union([self.accepted, self.stubbed, self.doubted])

@@ -76,7 +76,7 @@ def claim(connection: Connection, queue: Queue, books: Books) -> Load | None:
     if not due:
         return None
     ledgers = books.lock(connection, set(due))
-    unsent = {one: ledgers[one].unsent for one in dict.fromkeys(due) if one in ledgers}
+    unsent = {one: ledgers[one].next_to_send for one in dict.fromkeys(due) if one in ledgers}
     wanted = {one: seqs for one, seqs in unsent.items() if seqs}
     books.save(connection, [ledgers[one] for one in unsent if one not in wanted])
     pages = read_pages(connection, wanted)

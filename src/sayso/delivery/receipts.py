@@ -38,7 +38,7 @@ class Receipt:
     settled_at: int | None
 
 
-_OPEN_GRANTS = select(grants, *deliveries.c["accepted", "not_before"]).join(
+_OPEN_GRANTS = select(grants, *deliveries.c["attempted", "accepted", "not_before"]).join(
     deliveries, grants_delivery
 )
 
@@ -82,7 +82,8 @@ def _receipt(row: Any, its_grants: list[Any], policy: Policy) -> Receipt:
         # It is just as expired if no courier has come by to write that down.
         grant = its_grants[0]
         missing = Ranges.loads(grant.ranges) - Ranges.loads(grant.accepted)
-        ending, settled_at = verdict(row.seq, missing, why_expired(grant.reason)), grant.expires_at
+        expiry = why_expired(grant.reason, was_tried=row.seq in Ranges.loads(grant.attempted))
+        ending, settled_at = verdict(row.seq, missing, expiry), grant.expires_at
     return Receipt(
         row.seq,
         row.kind,

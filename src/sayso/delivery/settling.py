@@ -79,7 +79,7 @@ def settle(connection: Connection, destination: str, ledgers: Collection[Ledger]
         for grant in ledger.closed:
             key = (ledger.origin.lifecycle_id, grant.event_seq, destination)
             if (grant.lost or grant.is_expired) and (missing := grant.ranges - ledger.accepted):
-                losses[key] = (missing.dumps(), _why_lost(grant, ledger.accepted))
+                losses[key] = (missing.dumps(), _why_lost(grant, ledger))
             elif grant.event_seq not in still_open:  # a withdrawal can have two grants
                 sent.add((*key, ledger.now))
     _NOTE_LOSS.run(connection, [(*key, *loss) for key, loss in losses.items()])
@@ -87,9 +87,10 @@ def settle(connection: Connection, destination: str, ledgers: Collection[Ledger]
     _revise(connection, destination, {one.origin.lifecycle_id: one for one in ledgers})
 
 
-def _why_lost(grant: Grant, accepted: Ranges) -> str | None:
-    ran_out = grant.is_expired and grant.to_try - accepted and grant.event_seq not in grant.lost
-    return why_expired(grant.reason) if ran_out else grant.loss
+def _why_lost(grant: Grant, ledger: Ledger) -> str | None:
+    if grant.is_expired and grant.to_try - ledger.accepted and grant.event_seq not in grant.lost:
+        return why_expired(grant.reason, was_tried=grant.event_seq in ledger.attempted)
+    return grant.loss
 
 
 def _revise(connection: Connection, destination: str, ledgers: dict[str, Ledger]) -> None:
@@ -109,7 +110,7 @@ def _revise(connection: Connection, destination: str, ledgers: dict[str, Ledger]
         now = verdict(seq, missing, reason)
         if state == "saved" and now.state != "failed":
             now = Verdict(now.state, _WITH_A_LATER_SHARE)
-        elif now.state == state or (state in ("saved", "cancelled") and missing):
+        elif now.state == state or (state in ("saved", "cancelled") and seq in missing):
             continue
         still_missing = missing.dumps() if missing else None
         revised.append((lifecycle_id, seq, to, destination, *now, still_missing, ledger.now))

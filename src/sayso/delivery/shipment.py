@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from sayso.delivery.books import Books
 from sayso.delivery.ledger import Ledger
-from sayso.delivery.loading import Load
+from sayso.delivery.loading import Load, own_failure
 from sayso.delivery.sizes import STUB_ABOVE_BYTES, Request, SizeLimit, halves, size_of
 from sayso.destinations.outcomes import (
     Accepted,
@@ -97,7 +97,11 @@ class Shipment:
             return
         if not (request := self._confirm(request)):
             return
-        outcome = self._send(request)
+        try:
+            outcome = self._send(request)
+        except Exception as error:  # one session's record may be what cannot be encoded
+            failure = own_failure(error)
+            outcome = Faltered(failure.cause, failure.reason)
         if isinstance(outcome, Accepted):
             self._failures_in_a_row = 0
             self._on_accepted(request, outcome.rejected)
@@ -134,12 +138,22 @@ class Shipment:
             self._next([[parcel] for parcel in request] if is_hopeless else halves(request))
         elif isinstance(failure, Refused):
             self._park(request[0], failure)
+        elif isinstance(failure, Faltered) and self._may_be_too_large(request):
+            self._next(halves(request))
         elif not isinstance(failure, Faltered) or is_hopeless:
             self.put_off(failure)
         elif len(request) > 1:
             self._next(halves(request))
         else:
             self.put_off(failure, _lifecycles(request))
+
+    def _may_be_too_large(self, request: Request) -> bool:
+        """Some gateways hang up on a large request, or time out, and so never answer 413."""
+        origin, records = request[0]
+        if len(request) > 1 or len(records) == 1 or self._failures_in_a_row > 2 * self._patience:
+            return False
+        has_failed_before = self._load.ledgers[origin.lifecycle_id].has_failed_before
+        return has_failed_before and size_of(request) > STUB_ABOVE_BYTES
 
     def _on_unfit_record(self, parcel: wire.Parcel, failure: Unfit) -> None:
         origin, [record] = parcel

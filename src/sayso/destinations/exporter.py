@@ -11,6 +11,7 @@ from opentelemetry.sdk.logs.export import LogRecordExportResult
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
+from sayso import runtime
 from sayso.destinations.outcomes import (
     Accepted,
     Cause,
@@ -82,7 +83,9 @@ class ExporterTransport:
                 flush = getattr(self._exporter, "force_flush", None)
                 if flush is None or flush() is not False:
                     return None
-        except Exception as error:  # its message could quote a record
+        except BaseException as error:  # its message could quote a record
+            if runtime.is_call_to_stop(error):
+                raise
             return f"the exporter raised {type(error).__name__}"
         return "the exporter reported a failure"
 

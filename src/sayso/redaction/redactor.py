@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from sayso import runtime
 from sayso.redaction import builtin
 from sayso.redaction.attachments import may_hold_attachments, without_attachments
 from sayso.redaction.record import Record, read_ids, with_ids
@@ -58,7 +59,9 @@ class Redactor:
                 # Checked after each rule, so that the warning names the one at fault.
                 if not (self._only_builtin and data == stored):
                     body = _encode(data, cwd)
-            except Exception as error:
+            except BaseException as error:
+                if runtime.is_call_to_stop(error):
+                    raise
                 # The exception's message and traceback may quote the conversation.
                 _log.warning(
                     "The redaction rule %r failed with %s, so a record was withheld.",

@@ -116,7 +116,10 @@ class Life:
     def limit(self, chance):
         self.max_share = chance.choice(LEVELS[1:] if self.max_share == "session" else ["session"])
         self.session.update(max_share=self.max_share)
-        self._cancel(s for s in self.shares.values() if self._fit(s.level) != s.level)
+        wider = [share for share in self.shares.values() if self._fit(share.level) != share.level]
+        for share in wider:
+            share.is_over_limit |= not share.is_cancelled
+        self._cancel(wider)
         return f"limit {self.max_share}"
 
     def delete(self, _chance):

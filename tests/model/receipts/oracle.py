@@ -31,6 +31,7 @@ class Share:
     is_cancelled: bool = False
     is_overtaken: bool = False  # by a revocation, which ends even what is owed
     had_left: bool = False  # when it was cancelled
+    is_over_limit: bool = False  # cancelled by the session's limit, and not by its rater
     excused: set = field(default_factory=set)  # made private since, so it need not arrive
     lost: set = field(default_factory=set)  # withheld or rejected while it was open
 
@@ -99,11 +100,11 @@ def _of_saved(share, accounts):
 
 
 def _of_cancelled(receipt, share, missing):
-    """One that was cancelled before it left stays so, whatever a later share brings."""
+    """One that was taken back before it left stays so, since no later share brings its text."""
     if not share.is_cancelled:
         return "nobody cancelled it"
     if share.had_left and "may have left" not in receipt.reason:
         return "it does not say that it may have left"
-    if share.had_left and not missing:
-        return "all of it was accepted"
+    if (share.had_left or share.is_over_limit) and share.seq not in missing:
+        return "it was accepted"
     return None

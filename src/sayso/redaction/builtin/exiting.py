@@ -25,7 +25,7 @@ def unless_exiting(call: Callable[[_Argument], _Result], argument: _Argument) ->
         # Each side writes its set before it reads the other's, so neither needs a lock.
         _inside.add(thread)
         if thread in _left_behind:
-            raise SystemExit  # not an Exception, for which the record would be withheld
+            raise SystemExit  # for anything else the record would be withheld
         return call(argument)
     finally:
         _inside.discard(thread)
