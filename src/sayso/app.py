@@ -30,6 +30,7 @@ from sayso.session.lender import History, Lender
 from sayso.settings import Mode, Settings, Share
 from sayso.storage.database import Database
 from sayso.storage.gate import Gate
+from sayso.storage.janitor import Janitor
 from sayso.storage.schema import HOST
 
 if TYPE_CHECKING:
@@ -108,6 +109,7 @@ class Sayso:
             )
         self._host = Host(
             Gate(self._database),
+            Janitor(self._database, background=background),
             policy,
             builder,
             digester,
@@ -154,6 +156,7 @@ class Sayso:
             is_done = self._host.courier.flush(timeout)
             with suppress(StorageError):
                 holding.release_unneeded(self._database)  # of grants that have expired
+            self._host.janitor.scrub_if_quick()
             return is_done
         if policy.destination is None:
             return True
@@ -181,15 +184,11 @@ class Sayso:
             try:
                 if self._host.courier is not None:
                     self._host.courier.close(timeout)
-                self._let_go_of_borrowed_text()
+                with suppress(StorageError):
+                    holding.release_unneeded(self._database)
+                self._host.janitor.close()
             finally:
                 self._database.close()
-
-    def _let_go_of_borrowed_text(self) -> None:
-        """Its rows go as grants end, but SQLite's write-ahead log has copies until emptied."""
-        with suppress(StorageError):
-            if holding.release_unneeded(self._database) or self._host.lender:
-                self._database.scrub()
 
     def _deliver_at_exit(self, spent: float) -> None:
         if self._host.courier is not None:
@@ -201,6 +200,7 @@ class Sayso:
     def _reset_after_fork(self) -> None:
         self._closing = threading.RLock()
         self._host.gate.reset_after_fork()
+        self._host.janitor.reset_after_fork()
         if self._host.courier is not None:
             self._host.courier.reset_after_fork()
             # An exporter may not survive a fork, so a child uses it only once it has feedback.

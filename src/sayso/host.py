@@ -18,6 +18,7 @@ from sayso.log.model import Event
 from sayso.log.store import Log
 from sayso.outbound.records import RecordBuilder
 from sayso.storage.gate import Gate
+from sayso.storage.janitor import Janitor
 
 logger = logging.getLogger("sayso")
 
@@ -46,6 +47,7 @@ class Lender(Protocol):
 @dataclass
 class Host:
     gate: Gate
+    janitor: Janitor
     policy: Policy
     builder: RecordBuilder
     digester: Digester

@@ -7,8 +7,9 @@ from datetime import timedelta
 import pytest
 
 from sayso import clock
-from sayso.inbox import Filters, Gap, Inbox, create_app, scrubbing
+from sayso.inbox import Filters, Gap, Inbox, create_app, receiver, scrubbing, search
 from sayso.storage.database import Database
+from sayso.storage.scrubbing import Scrubber
 from sayso.web.serving import serve_in_thread
 from tests.inbox.sending import bare, exchange, message, put
 from tests.support.chat import sqlite_bytes
@@ -86,11 +87,18 @@ def test_pruning_takes_the_sessions_to_which_nothing_new_has_come(send, inbox, m
 
 
 @sqlite_only
-def test_erased_text_is_gone_from_the_files_among_interleaved_sessions(send, inbox, database):
+@pytest.mark.parametrize("is_small", [True, False])
+def test_erased_text_is_gone_from_the_files_among_interleaved_sessions(
+    send, inbox, database, monkeypatch, is_small
+):
     """Rows of mixed sizes make SQLite leave stale copies when it rebalances pages.
 
     Each session's words end in a letter of their own, since FTS5 stores only words' endings.
     """
+    monkeypatch.setattr(Database, "is_quick_to_rewrite", lambda self: is_small)
+    monkeypatch.setattr(scrubbing, "_PAGES_A_TURN", 4)
+    monkeypatch.setattr(scrubbing, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(search, "BACKLOG_CHARACTERS", 0)
     chance = random.Random(1)
     marks = dict(zip("abcdefghijkl", "ĸŋœþðæƀƃƈƌƒƙ", strict=True))
     for seq in range(0, 120, 3):
@@ -123,8 +131,8 @@ def test_erased_text_is_gone_from_the_files_among_interleaved_sessions(send, inb
 def test_a_large_file_is_scrubbed_in_the_background_even_after_a_restart(
     send, database, monkeypatch
 ):
-    monkeypatch.setattr(Database, "is_quick_to_rewrite", lambda self: False)
-    monkeypatch.setattr(scrubbing.Scrubber, "scrub_if_rested", lambda self: None)
+    monkeypatch.setattr(receiver, "_AWAITED_SCRUB_BYTES", 0)
+    monkeypatch.setattr(Scrubber, "scrub_if_rested", lambda self: None)
     send(*exchange("s", "walrus"))
     send(bare(3, "revoke", {}))
     assert b"walrus" in sqlite_bytes(database)
@@ -177,15 +185,15 @@ def test_an_edited_or_withdrawn_note_is_gone_from_the_files(send, database):
 
 @sqlite_only
 def test_an_edit_in_a_larger_file_does_not_wait_for_its_scrub(inbox, send, database, monkeypatch):
-    monkeypatch.setattr(scrubbing, "_UNNOTICED_BYTES", 0)
+    monkeypatch.setattr(Database, "is_quick_to_rewrite", lambda self: False)
     scrubbed_by = set()
-    scrub = scrubbing.Scrubber.scrub
+    scrub = Scrubber.scrub
 
     def watched(self):
         scrubbed_by.add(threading.current_thread().name)
         return scrub(self)
 
-    monkeypatch.setattr(scrubbing.Scrubber, "scrub", watched)
+    monkeypatch.setattr(Scrubber, "scrub", watched)
     send(*exchange("s", note="walrus"))
     assert b"walrus" in sqlite_bytes(database)
     send(put(3, 1))

@@ -38,8 +38,8 @@ def settle(log: Log) -> None:
     borrowed.hold(log, {seq: log.lent[seq]() for seq in seqs})
 
 
-def release_unneeded(database: Database, among: Collection[str] | None = None) -> bool:
-    """After grants were delivered or have expired. False if no text was held at all."""
+def release_unneeded(database: Database, among: Collection[str] | None = None) -> None:
+    """After grants were delivered or have expired."""
     with database.read() as connection:
         holders = borrowed.holders(connection, among)
     for start in range(0, len(holders), _SESSIONS_A_COMMIT):
@@ -48,7 +48,6 @@ def release_unneeded(database: Database, among: Collection[str] | None = None) -
                 with suppress(SessionNotFound):
                     log = Log.lock(connection, lifecycle_id)
                     borrowed.release(log, borrowed.held(log) - _needed(log))
-    return bool(holders)
 
 
 def check_lent(log: Log, stand_ins: Ranges) -> None:

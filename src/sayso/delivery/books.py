@@ -18,6 +18,7 @@ from sayso.ranges import Ranges
 from sayso.storage.batched import Batched
 from sayso.storage.schema.delivery import deliveries, grants
 from sayso.storage.schema.log import events, sessions
+from sayso.storage.scrubbing import ask_for_scrub
 
 _CORRUPT_PAUSE_MS = 60_000
 _RANGES = ("attempted", "accepted", "stubbed", "doubted", "lapsed")
@@ -179,6 +180,7 @@ class Books:
         connection.execute(lock).all()
         still_owed = exists().where(grants.c.lifecycle_id == lifecycle_id)
         connection.execute(events.delete().where(its_events, ~still_owed))
+        ask_for_scrub(connection)
 
 
 def stored_cwds(connection: Connection, lifecycle_ids: Iterable[str]) -> dict[str, str | None]:

@@ -32,6 +32,7 @@ from sayso.log.model import Event
 from sayso.log.values import MAX_SEQ, check_choice, check_seq, to_json, utf8_size
 from sayso.settings import EnvironmentSettings, data_folder
 from sayso.storage.database import Database
+from sayso.storage.scrubbing import Scrubber
 
 MAX_COMMENT_BYTES = 8192
 _EVERYTHING = Filters()
@@ -54,7 +55,7 @@ class Inbox:
         given = None if database is None else os.fspath(database)
         location = InboxSettings.load(inbox_database=given).inbox_database
         self._database = Database(location, schema.INBOX)
-        self._scrubber = scrubbing.Scrubber(self._database)
+        self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
         self.keys = Keys(self._database)
 
     def sessions(self, *, erased: bool = False) -> Iterator[ReceivedSession]:

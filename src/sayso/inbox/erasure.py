@@ -6,12 +6,13 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, false, func, select
 
 from sayso.formats import dsh
-from sayso.inbox import derived, messages, metadata, scrubbing, search
+from sayso.inbox import derived, messages, metadata, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.reading import stored
 from sayso.inbox.schema import erased_events, events, feedback, sessions
 from sayso.log.values import MAX_SEQ
 from sayso.ranges import Ranges
+from sayso.storage.scrubbing import ask_for_scrub
 
 HEADER_COLUMNS = ("parent_id", "seed_length", "app", "app_version")
 
@@ -81,7 +82,7 @@ def _erase(
         connection.execute(feedback.update().filter_by(session=session).values(comment=None))
         derived.link_to_answers(connection, [session])
         _index_afresh(connection, session)
-        scrubbing.ask_for_scrub(connection)
+        ask_for_scrub(connection)
     holdings.received -= seqs
     holdings.stubs -= seqs
     holdings.shared = derived.shared_ranges(connection, session)

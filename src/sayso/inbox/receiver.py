@@ -18,14 +18,15 @@ from sayso.inbox.ingest import limits, otlp_json, protobuf
 from sayso.inbox.ingest.records import Batch, read_batch
 from sayso.inbox.ingest.store import store
 from sayso.inbox.metrics import Metrics
-from sayso.inbox.scrubbing import Scrubber
 from sayso.storage.database import Database
+from sayso.storage.scrubbing import Scrubber
 from sayso.web.guards import Refusal, capped, is_allowed_host, is_foreign_origin, is_loopback
 
 _JSON = "application/json"
 _PROTOBUF = "application/x-protobuf"
 _DECODERS = {_JSON: otlp_json.decode, _PROTOBUF: protobuf.decode}
 _DECODED_AT_ONCE = 4  # bounds memory, however many senders there are
+_AWAITED_SCRUB_BYTES = 64 * 1024 * 1024  # up to this size, a revocation's answer waits for it
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 # google.rpc.Code, by HTTP status.
 _STATUS_CODES = {400: 3, 401: 16, 403: 7, 413: 8, 415: 3, 429: 8, 503: 14}
@@ -108,11 +109,15 @@ class Receiver:
         self._metrics.records.labels("dropped").inc(readable - outcome.stored - rejected)
         if outcome.stored:
             self.has_stored.set()
-        if outcome.revoked:
-            self._scrubber.scrub_if_small()
-        elif outcome.dropped_text:
-            self._scrubber.scrub_if_unnoticed()
+        if outcome.revoked and self._database.size() <= _AWAITED_SCRUB_BYTES:
+            self._scrubber.scrub()
+        elif outcome.dropped_text and self._is_scrub_unnoticed():
+            self._scrubber.scrub_if_rested()
         return batch
+
+    def _is_scrub_unnoticed(self) -> bool:
+        """Edits are too common to make their senders wait."""
+        return not self._scrubber.is_running and self._database.is_quick_to_rewrite()
 
 
 def _success(batch: Batch, media_type: str) -> Response:

@@ -14,7 +14,7 @@ from sqlalchemy import (
     event,
 )
 
-from sayso.storage.schema.common import Serial, partial_index
+from sayso.storage.schema.common import Serial, partial_index, pending_scrubs_in
 from sayso.storage.versions import Schema
 
 _tables = MetaData()
@@ -178,14 +178,7 @@ ingest_keys = Table(
     partial_index("ingest_keys_name", "name", where="NOT revoked", unique=True),
 )
 
-# Deletions of text whose traces may still be in SQLite's files.
-pending_scrubs = Table(
-    "pending_scrubs",
-    _tables,
-    Column("id", Serial, primary_key=True),
-    sqlite_autoincrement=True,
-    info={"copied": False},
-)
+pending_scrubs = pending_scrubs_in(_tables)
 
 SEARCH_VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
 _SEARCH_INDEX = {

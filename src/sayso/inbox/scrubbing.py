@@ -1,69 +1,71 @@
-"""Remove the traces of deleted text from SQLite's files.
+"""Remove deleted words from SQLite's search index, where FTS5 only marks them as deleted.
 
-`secure_delete` misses the copies that page splits leave behind, and FTS5 keeps deleted words, so
-the index and the file are written afresh. That takes time in proportion to the file.
+They go when all of the index's segments are merged into one, which can be done in short turns.
 """
 
-import threading
 import time
+from collections.abc import Iterator
+from itertools import islice
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
-from sayso.inbox import search
-from sayso.inbox.schema import pending_scrubs
 from sayso.storage.database import Database
 
-_REST_FACTOR = 20  # so that scrubbing takes at most a twentieth of the time
-_BURST_SECONDS = 10  # of rest that may be owed, so that a few edits in a row need not wait for it
-_UNNOTICED_BYTES = 4 * 1024 * 1024
-_FILE_BYTES = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+_PAGES_A_TURN = 200
+_PAUSE_SECONDS = 0.02  # for other processes' writers, which sleep and retry
+_MOST_LEVELS = 1000  # each merge adds some, and older SQLites cannot read more than 2,000
+_COMMAND = "INSERT INTO search_index (search_index, rank) VALUES (?, ?)"
+_STRUCTURE = "SELECT block FROM search_index_data WHERE id = 10"
 
 
-def ask_for_scrub(connection: Connection) -> None:
-    """Call in the transaction that deletes text, so that no crash can leave its traces."""
-    if connection.dialect.name == "sqlite":
-        connection.execute(pending_scrubs.insert())
+def purge_search_index(database: Database) -> None:
+    if not database.is_quick_to_rewrite():
+        _merge(database)
+        with database.read() as connection:
+            segments = _segments_by_level(connection)
+        # Only a merge into the last level drops the marks, which hold the words too.
+        if segments and segments[-1] and len(segments) < _MOST_LEVELS:
+            return
+    with database.write() as connection:
+        connection.exec_driver_sql("INSERT INTO search_index (search_index) VALUES ('rebuild')")
 
 
-class Scrubber:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._running = threading.Lock()
-        self._rest_until = 0.0
+def _merge(database: Database) -> None:
+    with database.write() as connection:
+        # With the usual minimum, a few new segments would make it look as if nothing was left.
+        connection.exec_driver_sql(_COMMAND, ("usermerge", 2))
+        _merge_some(connection, -_PAGES_A_TURN)  # a negative number starts a merge of everything
+    while True:
+        time.sleep(_PAUSE_SECONDS)
+        with database.write() as connection:
+            if not (_merge_some(connection, _PAGES_A_TURN) and _merge_some(connection, 1)):
+                return
 
-    def scrub(self) -> bool:
-        """Finish every pending erasure. False if another program's long read is in the way."""
-        with self._running:
-            with self._database.read() as connection:
-                newest = connection.scalar(select(func.max(pending_scrubs.c.id)))
-            if newest is None:
-                return True
-            started = time.monotonic()
-            try:
-                with self._database.write() as connection:
-                    search.rebuild_search_index(connection)
-                if not self._database.scrub(rewrite=True):
-                    return False
-            finally:
-                owed = min(max(self._rest_until - started, 0), _BURST_SECONDS)
-                self._rest_until = started + owed + _REST_FACTOR * (time.monotonic() - started)
-            with self._database.write() as connection:
-                connection.execute(pending_scrubs.delete().where(pending_scrubs.c.id <= newest))
-            return True
 
-    def scrub_if_small(self) -> None:
-        """For a sender that is waiting for the answer to its revocation."""
-        if self._database.is_quick_to_rewrite():
-            self.scrub()
+def _merge_some(connection: Connection, pages: int) -> bool:
+    """Whether there was anything to merge."""
+    changes = "SELECT total_changes()"
+    before = connection.exec_driver_sql(changes).scalar_one()
+    connection.exec_driver_sql(_COMMAND, ("merge", pages))
+    return bool(connection.exec_driver_sql(changes).scalar_one() - before > 1)
 
-    def scrub_if_unnoticed(self) -> None:
-        """For the sender of an edit. Edits are too common to make anyone wait."""
-        if self._database.is_sqlite and not self._running.locked():
-            with self._database.read() as connection:
-                size = connection.exec_driver_sql(_FILE_BYTES).scalar_one()
-            if size <= _UNNOTICED_BYTES:
-                self.scrub_if_rested()
 
-    def scrub_if_rested(self) -> None:
-        if self._database.is_sqlite and self._rest_until - time.monotonic() < _BURST_SECONDS:
-            self.scrub()
+def _segments_by_level(connection: Connection) -> list[int]:
+    """From the structure record, as https://sqlite.org/fts5.html describes it."""
+    numbers = _varints(connection.exec_driver_sql(_STRUCTURE).scalar_one()[4:])
+    levels, _, _ = islice(numbers, 3)
+    counts = []
+    for _ in range(levels):
+        _, count = islice(numbers, 2)
+        counts.append(count)
+        list(islice(numbers, 3 * count))
+    return counts
+
+
+def _varints(data: bytes) -> Iterator[int]:
+    number = 0
+    for byte in data:
+        number = number << 7 | byte & 127
+        if byte < 128:
+            yield number
+            number = 0

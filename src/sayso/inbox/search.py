@@ -136,11 +136,6 @@ def matching(query: str, dialect: str) -> ColumnElement[bool]:
     return and_(*conditions) if conditions else false()
 
 
-def rebuild_search_index(connection: Connection) -> None:
-    """Make SQLite's index hold the words of `search_words`, and no trace of deleted ones."""
-    connection.exec_driver_sql("INSERT INTO search_index (search_index) VALUES ('rebuild')")
-
-
 def merge_new_words(connection: Connection) -> None:
     """PostgreSQL lists new words apart, where each search reads them all, until they are merged.
 

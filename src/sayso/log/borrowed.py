@@ -1,7 +1,7 @@
 """The text of messages that live in an app's own tables.
 
 The log keeps a stand-in for each, with a keyed digest in place of its words. The words are held
-in a table of their own, and only while a grant needs them, so that its pages are freed whole.
+in a table of their own, and only while a grant needs them.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -15,6 +15,7 @@ from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema.log import events, held_texts
+from sayso.storage.scrubbing import ask_for_scrub
 
 STAND_IN = "borrowed"  # the type of a stand-in's one part
 
@@ -81,3 +82,4 @@ def release(log: Log, seqs: Iterable[tuple[int, int]]) -> None:
     spans = [{"lifecycle": log.lifecycle_id, "first": first, "last": last} for first, last in seqs]
     if spans:
         _RELEASE.run(log.connection, *spans)
+        ask_for_scrub(log.connection)

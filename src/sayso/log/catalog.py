@@ -17,6 +17,7 @@ from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, check_id, check_seq, from_json, to_json, utf8_size
 from sayso.storage.schema import log as tables
 from sayso.storage.schema.log import events, held_texts, imports, retired_lifecycles, sessions
+from sayso.storage.scrubbing import ask_for_scrub
 from sayso.storage.upsert import upsert
 
 MAX_LABEL_BYTES = 4096
@@ -218,6 +219,7 @@ def remove(log: Log, keep_seqs: Collection[int]) -> None:
             events.c.lifecycle_id == log.lifecycle_id, events.c.seq.not_in(keep_seqs)
         )
     )
+    ask_for_scrub(log.connection)
 
 
 def _savepoint(connection: Connection) -> AbstractContextManager[object]:

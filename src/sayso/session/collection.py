@@ -1,7 +1,6 @@
 """`sayso.sessions`."""
 
 import builtins
-import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -13,7 +12,7 @@ from sayso.consent import deleted, grants, state
 from sayso.consent.acts import Acts
 from sayso.consent.policy import SessionPolicy
 from sayso.delivery.receipts import Receipt, read_receipts
-from sayso.errors import InvalidInput, SessionExists, SessionNotFound, StorageError
+from sayso.errors import InvalidInput, SessionExists, SessionNotFound
 from sayso.feedback import items
 from sayso.host import Host
 from sayso.log import catalog
@@ -26,8 +25,6 @@ from sayso.session.sharing import Revocation
 from sayso.settings import Share
 
 _PAGE = 500
-
-logger = logging.getLogger("sayso")
 
 
 class Sessions:
@@ -110,7 +107,7 @@ class Sessions:
         header = self.get(id)._header
         with self._host.gate.write() as connection:
             self._remove(catalog.lock_log(connection, header), id)
-        self._scrub(however_large=False)
+        self._host.janitor.scrub()
 
     def revoke(self, id: str) -> Revocation:
         """As `session.sharing.revoke()`, and also for each deleted or pruned session of this id.
@@ -176,7 +173,7 @@ class Sessions:
                         self._remove(log, header.id)
                     pruned.append(header.id)
         if not dry_run:
-            self._scrub(however_large=True)
+            self._host.janitor.scrub(however_large=True)
         return pruned
 
     def list(self) -> Iterator[Session]:
@@ -220,17 +217,6 @@ class Sessions:
             if len(page) < _PAGE:
                 return
             after = page[-1].position
-
-    def _scrub(self, *, however_large: bool) -> None:
-        """The rows are gone whatever happens here, so a failure is only a warning."""
-        database = self._host.gate.database
-        try:
-            if database.scrub(rewrite=however_large or database.is_quick_to_rewrite()):
-                return
-            cause = "Another program is reading the database."
-        except StorageError as error:
-            cause = str(error)
-        logger.warning("Deleted text may stay in SQLite's files until the next prune. %s", cause)
 
 
 def _milliseconds(age: timedelta | float) -> int:

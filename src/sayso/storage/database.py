@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
@@ -14,14 +14,16 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from sayso import runtime
 from sayso.errors import StorageError
-from sayso.storage import versions
+from sayso.storage import sweeping, versions
 from sayso.storage.engine import build_engine, database_url, display_name
 
+DELETED_TEXT = "deleted_text"  # a key of `Connection.info`, which lasts for one write
 _FORK_WAIT_SECONDS = 10
 _NO_QUEUE = nullcontext()
 _WAL_SWITCH_SECONDS = 30
-_CHECKPOINT_WAIT_MS = 2000
-_QUICK_REWRITE_BYTES = 64 * 1024 * 1024
+_PATIENCE = 2  # seconds that a scrub waits for a reader
+_CHECKPOINT_WAIT_MS = 100
+_QUICK_REWRITE_BYTES = 4 * 1024 * 1024
 _SCHEMA_LOCK = 0x5A750  # PostgreSQL's advisory locks are numbers
 
 
@@ -39,6 +41,7 @@ class Database:
         url = database_url(database)
         self.name = display_name(url)
         self.is_sqlite = url.drivername == "sqlite"
+        self.after_deleting_text: Callable[[], object] = lambda: None
         self._closed = False
         self._writer: Connection | None = None
         self._reset_locks()
@@ -65,31 +68,36 @@ class Database:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
-    def scrub(self, *, rewrite: bool = False) -> bool:
-        """Remove deleted text from SQLite's files. False if a long reader is in the way.
+    def scrub(self) -> bool:
+        """Remove the traces of deleted rows from SQLite's files. False if a reader is in the way.
 
-        `rewrite` also removes the copies that page splits left behind, by writing the file afresh.
+        A small file is written afresh. A larger one is swept, while writers take turns with that.
         """
-        if not self.is_sqlite:
-            return True
-        with self._pooled(queue=self._writing) as connection:
-            if rewrite:
-                connection.exec_driver_sql("VACUUM")
-            # Writers queue behind a checkpoint, so it must not wait long for a reader.
-            usual_wait = connection.exec_driver_sql("PRAGMA busy_timeout").scalar()
-            connection.exec_driver_sql(f"PRAGMA busy_timeout={_CHECKPOINT_WAIT_MS}").close()
-            try:
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-            finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout={usual_wait}").close()
+        try:
+            if self.is_quick_to_rewrite() or not sweeping.can_sweep(self.name):
+                with self._pooled(queue=self._writing) as connection:
+                    connection.exec_driver_sql("VACUUM")
+            else:
+                with self.delaying_forks():
+                    if not sweeping.sweep(self.name, self._writing, self._is_free, _PATIENCE):
+                        return False
+        except (OSError, sqlite3.Error) as error:
+            raise self._failure(error) from None
+        deadline = time.monotonic() + _PATIENCE
+        while not (is_empty := self._empty_log()) and time.monotonic() < deadline:
+            time.sleep(_CHECKPOINT_WAIT_MS / 1000)
+        return is_empty
 
-    def is_quick_to_rewrite(self) -> bool:
-        """Whether this is a SQLite file that a caller can wait for `scrub` to write afresh."""
+    def size(self) -> int:
+        """The bytes of a SQLite database. PostgreSQL's count as none."""
         if not self.is_sqlite:
-            return False
+            return 0
         size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         with self.read() as connection:
-            return bool(connection.exec_driver_sql(size).scalar_one() <= _QUICK_REWRITE_BYTES)
+            return int(connection.exec_driver_sql(size).scalar_one())
+
+    def is_quick_to_rewrite(self) -> bool:
+        return self.size() <= _QUICK_REWRITE_BYTES
 
     def close(self) -> None:
         with self._state:
@@ -104,6 +112,20 @@ class Database:
             yield
         finally:
             self._leave()
+
+    def _is_free(self) -> bool:
+        """Whether no fork or close is waiting for this object's users."""
+        return not (self._paused or self._closed)
+
+    def _empty_log(self) -> bool:
+        with self._pooled(queue=self._writing) as connection:
+            # Writers queue behind a checkpoint, so it must not wait long for a reader.
+            usual_wait = connection.exec_driver_sql("PRAGMA busy_timeout").scalar()
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={_CHECKPOINT_WAIT_MS}").close()
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={usual_wait}").close()
 
     def _enter(self) -> None:
         with self._counting:
@@ -139,7 +161,8 @@ class Database:
                 if self._writer is None:
                     self._writer = self._engine.connect()
                 connection = self._writer
-                driver: Any = connection.connection.driver_connection
+                pooled = connection.connection
+                driver: Any = pooled.driver_connection
                 try:
                     driver.execute("BEGIN IMMEDIATE")
                     yield connection
@@ -147,8 +170,11 @@ class Database:
                     (connection if connection.in_transaction() else driver).commit()
                 except BaseException:
                     self._writer = None
+                    pooled.info.pop(DELETED_TEXT, None)
                     connection.close()  # the pool rolls it back
                     raise
+                if pooled.info.pop(DELETED_TEXT, False):
+                    self.after_deleting_text()
         except (SQLAlchemyError, sqlite3.Error) as error:
             raise self._failure(error) from None
         finally:

@@ -4,13 +4,14 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.inbox import bulk, derived, metadata, scrubbing, search
+from sayso.inbox import bulk, derived, metadata, search
 from sayso.inbox.ingest.admission import Arrival
 from sayso.inbox.ingest.limits import dump_event
 from sayso.inbox.ingest.records import Change, IncomingEvent
 from sayso.inbox.schema import feedback
 from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
+from sayso.storage.scrubbing import ask_for_scrub
 
 _Changed = tuple[Arrival, IncomingEvent, Change]
 
@@ -55,7 +56,7 @@ def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> b
     unlinked = [a.row.position for a in arrivals if a.holdings.shared and not a.is_first]
     derived.link_to_answers(connection, unlinked)
     if dropped_text:
-        scrubbing.ask_for_scrub(connection)
+        ask_for_scrub(connection)
     return dropped_text
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from sayso.storage.schema.common import Serial, partial_index, tables
+from sayso.storage.schema.common import Serial, partial_index, pending_scrubs_in, tables
 
 sessions = Table(
     "sessions",
@@ -79,6 +79,8 @@ held_texts = Table(
     Column("seq", BigInteger, primary_key=True, autoincrement=False),
     Column("data", Text, nullable=False),  # JSON
 )
+
+pending_scrubs = pending_scrubs_in(tables)
 
 # Lifecycles that were derived from a session's id and then deleted, and must not come back.
 retired_lifecycles = Table(
