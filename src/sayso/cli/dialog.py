@@ -83,7 +83,8 @@ class Dialog:
 
     def _introduce(self) -> None:
         if self._draft.message_id is not None:
-            name = message_name(self._draft.message_id, self._answer and self._answer.own_id)
+            own_id = self._answer.own_id if self._answer else None
+            name = message_name(self._draft.message_id, own_id)
             say(f"Feedback on the answer {name}", "bold")
         if self._answer and self._answer.text:
             print_indented(one_line(self._answer.text, _EXCERPT), "dim")

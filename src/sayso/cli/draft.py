@@ -44,7 +44,7 @@ class Draft:
 
     def save(self, session: Session, previous: FeedbackItem | None, **agreed: Any) -> Outcome:
         """`agreed` holds it to a preview."""
-        options = self.scope() | agreed | {"category": self.category}
+        options: dict[str, Any] = self.scope() | agreed | {"category": self.category}
         if self.rating is None or self.message_id is None:
             event = session.feedback.record(self.note or "", **options)
             return Outcome(event, None, event.seq)

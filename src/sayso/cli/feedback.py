@@ -72,7 +72,7 @@ def rate(
         session = sayso.sessions.get(session_id)
         draft = Draft(
             _answer_id(session, message_id),
-            thumb and _RATINGS[thumb],
+            _RATINGS[thumb] if thumb else None,
             cast(Any, category and category.lower()),
             note,
             correction,

@@ -13,7 +13,7 @@ def path_to(
     """The ids from the root to `leaf` or, if that is no node, to the newest leaf."""
     if text(leaf) not in parents:
         inner = set(parents.values())
-        leaves = [node for node in reversed(parents) if node not in inner] or list(parents)
+        leaves = [node for node in reversed(list(parents)) if node not in inner] or list(parents)
         leaf = max(leaves, key=lambda node: milliseconds(time_of(node)) or 0, default=None)
     branch: dict[str, None] = {}
     while leaf in parents:

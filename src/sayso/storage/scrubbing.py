@@ -107,4 +107,5 @@ class Scrubber:
         if not self._database.is_sqlite:
             return None
         with self._database.read() as connection:
-            return connection.scalar(_NEWEST)
+            newest: int | None = connection.scalar(_NEWEST)
+        return newest
