@@ -305,3 +305,42 @@ def test_the_library_loads_no_terminal_code():
     loaded = run_script("import sys; from sayso import *; print(*sys.modules)").split()
     assert "sayso.app" in loaded
     assert not {"sayso.cli", "sayso.terminal", "typer"} & set(loaded)
+
+
+def test_messages_are_left_out_and_words_hidden_under_the_preview(start, session, receiver):
+    exchange(session, "my diagnosis")
+    exchange(session, "the Leeds depot")
+    with start() as terminal:
+        ask(terminal)
+        terminal.answer(*TO_THE_PREVIEW, ("Send it?", "o"), ("for none): ", "2"))
+        terminal.answer(("Send it?", "u"), ("Send it?", "o"), ("for none): ", "0, 9"))
+        terminal.answer(("for none): ", "0, 1"), ("Send it?", "h"), ("> ", "--\nDEPOT\n"))
+        shown = terminal.expect("Send it?")
+        assert "That one is not hidden" in shown and "2 records: left out" in shown
+        assert "question about the Leeds [REDACTED:masked]" in shown and "diagnosis" not in shown
+        terminal.press("y\n")
+        terminal.expect("returned FeedbackItem")
+        assert (receiver.seqs(), rating(receiver)["note"]) == (
+            [2, 3, 4],
+            "Wrong [REDACTED:masked].",
+        )
+
+        ask(terminal)
+        terminal.answer(*TO_THE_PREVIEW, ("Send it?", "h"), ("> ", "Leeds\n"))
+        assert "cannot be left out or masked" in terminal.expect("Send it?")
+        terminal.press("r\n")
+        terminal.answer(("Revoke? ", "y"), ("Send it?", "n"))
+        terminal.expect("No feedback was saved.")
+    assert receiver.records[-1].type == "feedback/revoke"
+
+
+@pytest.mark.parametrize("command", [("rate", "s1", "down"), ("feedback", "s1", "Slow.")])
+def test_the_commands_take_omit_and_mask(cli, database, session, receiver, command):
+    first = exchange(session, "my diagnosis")
+    exchange(session, "the Leeds depot")
+    env = {"SAYSO_DATABASE": database, "SAYSO_ENDPOINT": receiver.url}
+    flags = ("--omit", first.id, "--mask", "leeds", "--mask", "diagnosis")
+    assert "the [REDACTED:masked] depot" in cli("preview", "s1", *flags, env=env).stdout
+    cli(*command, *flags, env=env)
+    assert receiver.seqs() == [0, 2, 3, 4]
+    assert b"Leeds" not in receiver.raw and b"diagnosis" not in receiver.raw

@@ -37,6 +37,7 @@ class Dialog:
         self._draft = draft
         self._questions = questions
         self._answer: Message | None = None
+        self._has_revoked = False
 
     def run(self) -> Outcome | None:
         """None if the person gave up."""
@@ -50,7 +51,7 @@ class Dialog:
                         question(self._session, self._draft)
                     return self._retrying(self._agree)
             except prompts.Cancelled:
-                say("Nothing was saved or sent.")
+                say("No feedback was saved." if self._has_revoked else "Nothing was saved or sent.")
                 return None
 
     def tell(self, outcome: Outcome) -> None:
@@ -99,7 +100,8 @@ class Dialog:
             if _leaves(preview):
                 prompts.page(partial(self._print, preview, previous))
                 print_summary(preview)
-                if change := _confirm("Send it?", changes=CHANGES):
+                revoke = {"r": ("revoke it all", self._revoke)} if preview.too_late else {}
+                if change := _confirm("Send it?", changes=CHANGES | revoke):
                     change(session, draft)
                     continue
             try:
@@ -115,6 +117,13 @@ class Dialog:
             except VersionConflict:
                 say("Your rating was changed elsewhere, so nothing was saved.", "yellow")
             say("What you typed is kept.\n")
+
+    def _revoke(self, session: Session, _draft: Draft) -> None:
+        say("\nThis asks for all that the session has shared to be erased, for every rater.")
+        say("The conversation so far can then never be shared again.")
+        if prompts.choose("Revoke? [y/N]: ", {"y": True, "yes": True, "n": False, "": False}):
+            self._has_revoked = True
+            reports.report(session, session.sharing.revoke().seq, None)
 
     def _print(self, preview: Preview, previous: FeedbackItem | None) -> None:
         draft = self._draft

@@ -1,6 +1,6 @@
 """Feedback that is not saved yet, and how it is saved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sayso.feedback.items import Category, FeedbackItem, Rating
@@ -27,6 +27,8 @@ class Draft:
     correction: str | None = None
     rater: str | None = None
     share: Share | None = None
+    omit: list[str] = field(default_factory=list)
+    mask: list[str] = field(default_factory=list)
 
     @property
     def rated_id(self) -> str | None:
@@ -34,7 +36,7 @@ class Draft:
 
     def scope(self) -> dict[str, Any]:
         """The options that decide what leaves. The preview and the feedback get the same."""
-        return {"share": self.share, "rater": self.rater}
+        return {"share": self.share, "rater": self.rater, "omit": self.omit, "mask": self.mask}
 
     def current(self, session: Session) -> FeedbackItem | None:
         """The rating that this one would replace."""

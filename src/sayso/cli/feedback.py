@@ -12,6 +12,8 @@ from sayso.cli.options import (
     HISTORY_HINT,
     AppHistory,
     HostDatabase,
+    Mask,
+    Omit,
     Rater,
     SessionId,
     ShareLevel,
@@ -58,6 +60,8 @@ def rate(
     correction: Annotated[str | None, typer.Option(help="What it should have said.")] = None,
     rater: Rater = None,
     share: ShareLevel = None,
+    omit: Omit = None,
+    mask: Mask = None,
     yes: _Yes = False,
     history: AppHistory = None,
     database: HostDatabase = None,
@@ -78,6 +82,8 @@ def rate(
             correction,
             rater,
             share_of(share),
+            omit or [],
+            mask or [],
         )
         _give(session, draft, yes=yes, as_json=as_json, asks_all=thumb is None)
 
@@ -116,6 +122,8 @@ def feedback(
     category: _Category = None,
     rater: Rater = None,
     share: ShareLevel = None,
+    omit: Omit = None,
+    mask: Mask = None,
     yes: _Yes = False,
     history: AppHistory = None,
     database: HostDatabase = None,
@@ -125,7 +133,14 @@ def feedback(
     from sayso.cli.draft import Draft
 
     lowered = cast(Any, category and category.lower())
-    draft = Draft(category=lowered, note=text, rater=rater, share=share_of(share))
+    draft = Draft(
+        category=lowered,
+        note=text,
+        rater=rater,
+        share=share_of(share),
+        omit=omit or [],
+        mask=mask or [],
+    )
     with open_host(database, history) as sayso:
         _give(sayso.sessions.get(session_id), draft, yes=yes, as_json=as_json)
 

@@ -46,6 +46,14 @@ Destination = Annotated[
     ),
 ]
 Rater = Annotated[str | None, typer.Option(help="Who is speaking, where several people rate.")]
+Omit = Annotated[
+    list[str] | None,
+    typer.Option("--omit", metavar="ID", help="A message to leave out. Repeat for more."),
+]
+Mask = Annotated[
+    list[str] | None,
+    typer.Option("--mask", metavar="PHRASE", help="Words to hide. Repeat for more."),
+]
 SessionId = Annotated[str, typer.Argument(metavar="SESSION", help="The session's id.")]
 HostDatabase = Annotated[
     str | None,

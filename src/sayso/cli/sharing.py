@@ -12,7 +12,9 @@ from sayso.cli.options import (
     AppHistory,
     Destination,
     HostDatabase,
+    Mask,
     MaxShare,
+    Omit,
     Rater,
     SessionId,
     ShareLevel,
@@ -39,6 +41,8 @@ def preview(
     ] = None,
     share: ShareLevel = None,
     through_seq: Annotated[int | None, typer.Option(help="Leave out later events.")] = None,
+    omit: Omit = None,
+    mask: Mask = None,
     rater: Rater = None,
     history: AppHistory = None,
     database: HostDatabase = None,
@@ -55,6 +59,8 @@ def preview(
             message_id=message_id,
             rater=rater,
             through_seq=through_seq,
+            omit=omit,
+            mask=mask,
         )
         if as_json:
             print_json(preview_json(shown))

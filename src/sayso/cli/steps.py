@@ -6,6 +6,7 @@ from typing import TypeVar
 from sayso.cli import prompts
 from sayso.cli.draft import Draft
 from sayso.cli.terminal import say
+from sayso.errors import InvalidInput
 from sayso.feedback.items import CATEGORIES, Category, Rating
 from sayso.log.values import check_choice
 from sayso.session import asking
@@ -105,6 +106,33 @@ def change_share(session: Session, draft: Draft) -> None:
     draft.share = prompts.choose(f"Share [{default}]: ", answers | {"": answers[default]})
 
 
+def leave_out(session: Session, draft: Draft) -> None:
+    """The preview names each message by its seq."""
+    preview = session.sharing.preview(message_id=draft.rated_id, **draft.scope())
+    ids = {str(record.seq): record.message_id for record in preview.records if record.message_id}
+    while True:
+        seqs = prompts.read_line("Seqs to leave out (Enter for none): ").replace(",", " ").split()
+        if ids.keys() >= set(seqs):
+            draft.omit += (ids[seq] for seq in seqs)
+            return
+        say("Give the seqs of messages in the preview, such as: 2 5", "yellow")
+
+
+def hide_words(session: Session, draft: Draft) -> None:
+    say("\nType the words to hide, one phrase a line. An empty line ends the list.", "bold")
+    for phrase in filter(str.strip, prompts.read_text().splitlines()):
+        try:
+            session.sharing.preview(share="feedback", mask=[*draft.mask, phrase])
+        except InvalidInput as error:
+            say(f"{error} That one is not hidden.", "yellow")
+        else:
+            draft.mask.append(phrase)
+
+
+def put_back(_session: Session, draft: Draft) -> None:
+    draft.omit, draft.mask = [], []
+
+
 def _menu(question: str, options: Sequence[tuple[_Value, str]]) -> dict[str, _Value]:
     say(f"\n{question}", "bold")
     for number, (_, words) in enumerate(options, 1):
@@ -117,6 +145,9 @@ QUESTIONS: tuple[Step, ...] = (ask_rating, ask_category, ask_note, ask_share)
 # Offered under the preview, by key. After any of them, the preview is shown again.
 CHANGES: dict[str, tuple[str, Step]] = {
     "s": ("share more or less", change_share),
+    "o": ("leave messages out", leave_out),
+    "h": ("hide words", hide_words),
+    "u": ("undo those two", put_back),
     "e": ("rewrite the note", change_note),
     "v": ("view it again", lambda session, draft: None),
 }

@@ -18,10 +18,11 @@ These apply it as a conversation is logged:
 
 These apply it when feedback is given:
 
+    taking_out        the messages that a person leaves out, and the phrases that they mask
     terms, sentences  one share, worked out for a session, and the words for it
     acts, resending   feedback events, each with its grant and its receipt
     holding           with `history`, keeps the app's text just while a grant needs it
 
-The rest is storage (outline, state, grants, receipts), sessions with a past (inheritance, upgrade,
-deleted, revocability), and the name of a recipient (destination).
+The rest is storage (outline, state, marks, grants, receipts), sessions with a past (inheritance,
+upgrade, deleted, revocability), and the name of a recipient (destination).
 """

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.consent import grants, receipts, revoked, state
+from sayso.consent import grants, receipts, revoked, state, taking_out
 from sayso.consent.acts import revocation_draft
 from sayso.consent.receipts import Given
 from sayso.consent.revocability import is_revocable, latest_revocation, shared_forks
@@ -53,6 +53,7 @@ class Revoked(NamedTuple):
 
 def prepare(log: Log, session_id: str, keyed_hash: KeyedHash) -> set[int]:
     """Call just before a session is deleted. Returns the seqs that retractions still need."""
+    taking_out.forget(log)
     may_have_left = grants.any_attempted(log)
     owed = grants.keep_only_retractions(log)
     key = {"lifecycle": log.lifecycle_id}

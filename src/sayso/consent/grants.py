@@ -40,6 +40,9 @@ _LOCK_DELIVERIES = (
     .order_by(deliveries.c.destination)
     .with_for_update()
 )
+_ATTEMPTED = select(deliveries.c.attempted).where(
+    deliveries.c.lifecycle_id == bindparam("lifecycle")
+)
 _its_grants = grants.c.lifecycle_id == bindparam("lifecycle")
 _is_retraction = grants.c.expires_at.is_(None)
 _OPEN = select(grants).where(_its_grants)
@@ -183,6 +186,12 @@ def has_unsent(log: Log) -> bool:
 def any_attempted(log: Log) -> bool:
     """Whether anything may have left."""
     return any(account.attempted for account in lock_deliveries(log).values())
+
+
+def attempted(log: Log) -> Ranges:
+    """What may have left, for any destination. Takes no lock."""
+    stored = log.connection.scalars(_ATTEMPTED, {"lifecycle": log.lifecycle_id})
+    return Ranges.union(map(Ranges.loads, stored))
 
 
 def keep_only_retractions(log: Log) -> set[int]:

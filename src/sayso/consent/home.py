@@ -10,6 +10,7 @@ Reason = Literal[
     "revoked",  # it came before a revocation, or repeats something that did
     "cleared",  # it came before the chat was cleared
     "taken-back",  # the person edited, deleted or rewound it
+    "omitted",  # the person left it out, or a message that says the same
     "unanswered",  # an answer went and no other has come, so it may have been deleted
     "unfinished",  # an answer as it was while it still grew
     "retold",  # it may retell something that stays home
@@ -19,7 +20,10 @@ Reason = Literal[
 ]
 EVERYTHING = Ranges([(0, MAX_SEQ)])
 # What retells the whole session can hold text that stays home for these reasons.
-_OF_TEXT: tuple[Reason, ...] = ("revoked", "cleared", "taken-back", "unanswered", "retold")
+_OF_TEXT: tuple[Reason, ...] = (
+    *("revoked", "cleared", "omitted"),
+    *("taken-back", "unanswered", "retold"),
+)
 
 
 @dataclass
@@ -69,10 +73,10 @@ class KeptHome:
     def freed_by_rating(self, answer: int, question: int | None, exchange: Ranges) -> Ranges:
         """A rating of an answer that was taken back is about it, so that one share does hold it.
 
-        What was revoked or cleared stays home even then.
+        What was revoked, cleared or omitted stays home even then.
         """
         freed = (exchange & self.of("unanswered")) - self.of("taken-back")
         if question is not None and question in self.of("taken-back"):
             freed |= exchange & self.of("taken-back")
         freed = (freed - self.of("unfinished")) | Ranges.of([answer])
-        return freed - self.of("revoked", "cleared", "retold", "not-kept")
+        return freed - self.of("revoked", "cleared", "omitted", "retold", "not-kept")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from sayso.consent import outline, revoked, state
+from sayso.consent import outline, revoked, state, taking_out
 from sayso.consent.home import KeptHome
 from sayso.consent.keeper import Keeper
 from sayso.consent.scope import TurnEvents
@@ -50,6 +50,7 @@ def inherit(parent: Log, fork: Log) -> None:
     state.save_policy(fork, state.standing(parent).policy)
     if progress.has_revoked or memory.home.of("retold"):
         revoked.inherit(fork, parent.lifecycle_id)
+    taking_out.pass_on(parent, fork)
 
 
 def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
@@ -60,6 +61,7 @@ def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
         keeper.progress.has_revoked = True
         keeper.save()
         revoked.inherit(fork, parent.lifecycle_id)
+    taking_out.pass_on(parent, fork)
 
 
 def tell_imported_kin(log: Log) -> None:

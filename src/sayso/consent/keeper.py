@@ -1,9 +1,9 @@
 """The only writer of what stays home. Whatever joins it takes its summaries along."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
-from sayso.consent import outline, revoked, state
+from sayso.consent import marks, outline, revoked, state
 from sayso.consent.changes import Change
 from sayso.consent.entries import Entry
 from sayso.consent.fates import is_unanswered
@@ -56,18 +56,20 @@ class Keeper:
         self.progress.is_window_home = bool(self.progress.window)
 
     def keep_returned(self, entries: Sequence[Entry]) -> None:
-        """Those of `entries` that repeat revoked text, or a summary that is home, stay home too."""
+        """Those of `entries` that repeat revoked, omitted or retold text stay home too."""
+        if self.progress.has_omitted:
+            omitted = marks.digests(self._log.connection, self._log.lifecycle_id, "omitted")
+            self.home.add("omitted", _saying(entries, omitted))
         if not (self.progress.has_revoked or self._sealed):
             return
         known = revoked.among(self._log, {d for entry in entries for d in entry.digests.split()})
-        seqs = Ranges.of(e.seq for e in entries if not known.isdisjoint(e.digests.split()))
-        self.home.add("revoked" if self.progress.has_revoked else "retold", seqs)
+        self.home.add("revoked" if self.progress.has_revoked else "retold", _saying(entries, known))
 
     def keep_repeats(self, repeats: Iterable[tuple[int, int]]) -> None:
-        """A message that a file gives again, or completes, is as revoked or cleared as it was."""
-        if self.home.of("revoked", "cleared"):
+        """A message that a file gives again, or completes, stays home as it did."""
+        if self.home.of("revoked", "cleared", "omitted"):
             for new, old in list(repeats):
-                for reason in ("revoked", "cleared"):
+                for reason in ("revoked", "cleared", "omitted"):
                     if old in self.home.of(reason):
                         self.keep(reason, Ranges.of([new]))
 
@@ -100,9 +102,7 @@ class Keeper:
         self.progress.has_revoked = True
         for page in outline.pages(self._log):
             self.keep_returned(page)
-            # A copy can hold a summary of turns that it lacks.
-            self.home.add("retold", Ranges.of(e.seq for e in page if e.kind == "summary"))
-        self.home.add("retold", self.home.bookkeeping)
+        self.doubt_summaries()
         self.progress.is_window_home = bool(self.progress.window)
 
     def clear(self, through: int, shown: Sequence[Entry] = ()) -> None:
@@ -112,6 +112,23 @@ class Keeper:
         )
         self.home.add("cleared", Ranges([(0, through)]))
         self.progress.window, self.progress.is_window_home = Ranges(), False
+
+    # What the person left out
+
+    def omit(self, digests: Set[str]) -> Ranges:
+        """Keep home each message that says any of this, and return them. Writes nothing."""
+        if not digests:
+            return Ranges()
+        self.progress.has_omitted = True
+        seqs = Ranges.union(_saying(page, digests) for page in outline.pages(self._log))
+        self.keep("omitted", seqs)
+        return seqs
+
+    def doubt_summaries(self) -> None:
+        """A copy of a conversation can hold a summary of turns that it lacks."""
+        for page in outline.pages(self._log):
+            self.home.add("retold", Ranges.of(e.seq for e in page if e.kind == "summary"))
+        self.home.add("retold", self.home.bookkeeping)
 
     # What the person took back
 
@@ -188,3 +205,7 @@ class Keeper:
             entries = [entry for entry in outline.between(self._log, *hull) if entry.seq in new]
             revoked.know(self._log, (d for entry in entries for d in entry.digests.split()))
         return bool(new)
+
+
+def _saying(entries: Iterable[Entry], digests: Set[str]) -> Ranges:
+    return Ranges.of(e.seq for e in entries if not digests.isdisjoint(e.digests.split()))

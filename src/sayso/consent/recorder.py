@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sayso.consent import fates, outline, summaries
+from sayso.consent import fates, outline, summaries, taking_out
 from sayso.consent.changes import Change
 from sayso.consent.digests import Digester
 from sayso.consent.entries import KINDS, REPLIES, Entry
@@ -103,6 +103,7 @@ class Recorder:
         """Call once a conversation's events are in. Its id is the one that its file gives it."""
         self.note_origin(conversation_id)
         self.keeper.keep_what_kin_revoked()
+        taking_out.adopt_from_kin(self.log, self.keeper)
 
     def note_origin(self, conversation_id: str | None) -> None:
         if conversation_id is not None:
@@ -114,6 +115,7 @@ class Recorder:
         if self.keeper.progress.origin is None:
             self.note_origin(session_id)
             self.keeper.keep_what_forerunners_revoked()
+            taking_out.adopt_from_forerunners(self.log, self.keeper)
         self.keeper.keep_unseen(times)
 
     def distrust_window(self) -> None:

@@ -81,7 +81,7 @@ class Retellings:
 
     def _suspect(self, entry: Entry, hidden: Sequence[Entry]) -> None:
         """It stands where sealed text has just gone. A user message is judged by what follows."""
-        sealed = self._home.of("revoked", "retold")
+        sealed = self._home.of("revoked", "omitted", "retold")
         if any(each.seq in sealed for each in hidden):
             if entry.kind == "question":
                 self._progress.undecided = entry.seq

@@ -18,6 +18,7 @@ from sayso.storage.upsert import upsert
 
 _DIGESTS_A_QUERY = 5000
 _DORMANT = "deleted "  # before a lifecycle id: its digests count only once it is revoked
+_MARKED = "marked "  # and these only show a copy of a session that has omissions or masks
 
 _ours = revoked.c.lifecycle_id == bindparam("lifecycle")
 _is_given = revoked.c.digest.in_(bindparam("digests", expanding=True))
@@ -25,7 +26,11 @@ _ANY = Prepared(select(exists().select_from(revoked)))
 _ADD = upsert(revoked, "shows_kinship")
 _KNOW = upsert(revoked, "digest")
 _AMONG = select(revoked.c.digest).where(_ours, _is_given)
-_ELSEWHERE = select(revoked).where(~_ours, _is_given, ~revoked.c.lifecycle_id.startswith(_DORMANT))
+_is_marked = revoked.c.lifecycle_id.startswith(_MARKED)
+_ELSEWHERE = select(revoked).where(
+    ~_ours, _is_given, ~revoked.c.lifecycle_id.startswith(_DORMANT), ~_is_marked
+)
+_OF_MARKED = select(revoked).where(_is_given, _is_marked)
 _COUNT = select(func.count()).where(_ours, revoked.c.shows_kinship)
 _IMPORTED = (
     select(tables.outline.c.lifecycle_id, tables.outline.c.digests)
@@ -47,6 +52,27 @@ def remember(log: Log, first: int, origin: str | None, *, into: Log | None = Non
 def set_aside(log: Log, origin: str | None) -> None:
     """For a session that is about to be deleted, and may be revoked and imported again later."""
     remember(log, 0, origin, into=replace(log, lifecycle_id=_DORMANT + log.lifecycle_id))
+
+
+def note_as_marked(log: Log, origin: str | None) -> None:
+    """Let later copies of this conversation find the session, and with it what was taken out."""
+    remember(log, 0, origin, into=_as_marked(log))
+
+
+def marked_with_origin(log: Log, origin: str | None) -> list[str]:
+    """The lifecycles in which something was taken out of a conversation of this id."""
+    rows = _find(log, _OF_MARKED, [origin] if origin else [])
+    return [row.lifecycle_id.removeprefix(_MARKED) for row in rows]
+
+
+def marked_kin(log: Log, origin: str | None) -> list[str]:
+    """The other copies of this imported conversation of which something was taken out."""
+    kin = (other.removeprefix(_MARKED) for other in _kin(log, origin, _OF_MARKED))
+    return [other for other in kin if other != log.lifecycle_id]
+
+
+def imports_like_marked(log: Log) -> list[str]:
+    return [other for other in imports_that_repeat(_as_marked(log)) if other != log.lifecycle_id]
 
 
 def wake(log: Log) -> None:
@@ -82,31 +108,36 @@ def with_origin(log: Log, origin: str | None) -> list[str]:
 
 
 def adopt_from_kin(log: Log, origin: str | None) -> bool:
-    """Take on what other copies of this imported conversation revoked. False if none did.
+    """Take on what other copies of this imported conversation revoked. False if none did."""
+    kin = _kin(log, origin, _ELSEWHERE)
+    know(log, (digest for shared in kin.values() for digest in shared))
+    return bool(kin)
+
+
+def _kin(log: Log, origin: str | None, query: Any) -> dict[str, set[str]]:
+    """The copies among those that `query` finds, each with the digests that it has in common.
 
     A copy has the same id in its file, or a distinctive message in common, or half of its messages.
     """
     if not (_ANY.first(log.connection, {}) or [False])[0]:
-        return False
+        return {}
     shared: dict[str, set[str]] = defaultdict(set)
     evidence: dict[str, set[str]] = defaultdict(set)
     spoken = 0
     for page in outline.pages(log):
         spoken += sum(entry.is_spoken for entry in page)
         digests = {digest for entry in page for digest in entry.digests.split()}
-        for row in _find(log, _ELSEWHERE, digests | {origin or ""}):
+        for row in _find(log, query, digests | {origin or ""}):
             shared[row.lifecycle_id].add(row.digest)
             if row.shows_kinship:
                 evidence[row.lifecycle_id].add(row.digest)
-    kin = [
-        other
+    return {
+        other: shared[other]
         for other, common in evidence.items()
         if any(map(is_distinctive, common))
         or 2 * len(common) >= spoken
         or 2 * len(common) + 1 >= log.connection.execute(_COUNT, {"lifecycle": other}).scalar_one()
-    ]
-    know(log, (digest for other in kin for digest in shared[other]))
-    return bool(kin)
+    }
 
 
 def imports_that_repeat(log: Log) -> list[str]:
@@ -116,6 +147,10 @@ def imports_that_repeat(log: Log) -> list[str]:
     digests = set(log.connection.scalars(ours, key))
     others = log.connection.execute(_IMPORTED, key)
     return sorted({other for other, said in others if not digests.isdisjoint(said.split())})
+
+
+def _as_marked(log: Log) -> Log:
+    return replace(log, lifecycle_id=_MARKED + log.lifecycle_id)
 
 
 def _add(log: Log, statement: Prepared, digests: Iterable[str], shows_kinship: bool) -> None:

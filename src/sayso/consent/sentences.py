@@ -15,10 +15,12 @@ _HIDDEN_GOES = "That includes hidden messages, such as earlier answers or summar
 _STAYS_HOME: dict[tuple[Reason, ...], str] = {
     ("revoked", "cleared"): "What was revoked or cleared is left out.",
     ("taken-back", "unanswered"): "What was edited away or deleted is left out.",
+    ("omitted",): "Messages that were left out stay home.",
     ("not-kept",): "Messages that are no longer shown are left out.",
     ("retold",): "Summaries of what stays home are left out.",
 }
 _RATED_GOES = "The rated exchange is sent even though it was taken back."
+_TOO_LATE = "What was sent earlier cannot be left out or masked. Revoke it to have it erased."
 SENT_EARLIER = "More of the conversation was sent earlier."
 
 
@@ -30,19 +32,22 @@ def sentence(
     reasons: Collection[Reason] = (),
     frees_rated: bool = False,
     is_rating: bool = True,
+    is_too_late: bool = False,
 ) -> str:
     """Says what goes, to which host, and what stays home."""
+    late = f" {_TOO_LATE}" if is_too_late else ""
     if share == "none":
-        return f"This {'rating' if is_rating else 'remark'} stays private. Nothing will be sent."
+        kind = "rating" if is_rating else "remark"
+        return f"This {kind} stays private. Nothing will be sent.{late}"
     if destination is None:
-        return "Sharing is off, so this feedback is saved here and not sent."
+        return f"Sharing is off, so this feedback is saved here and not sent.{late}"
     said = [_WHAT_GOES[share].format(_host(destination))]
     if shares_hidden:
         said.append(_HIDDEN_GOES)
     said += (words for those, words in _STAYS_HOME.items() if any(r in reasons for r in those))
     if frees_rated:
         said.append(_RATED_GOES)
-    return " ".join(said)
+    return " ".join(said) + late
 
 
 def revocation_sentence(destination: str | None) -> str:

@@ -46,6 +46,7 @@ class Progress:
     window: Ranges = field(default_factory=Ranges)  # what fell off the front; an app may retell it
     is_window_home: bool = False  # whether any of that stays home
     has_revoked: bool = False
+    has_omitted: bool = False
     origin: str | None = None  # a digest of the id that a file, or an app's tables, give the chat
     revoked_unseen_at: int | None = None  # the time of a revocation that could not ask the app
 
@@ -66,6 +67,11 @@ def standing(log: Log) -> Standing:
         bool(shares_hidden),
         EVERYTHING if shareable is None else Ranges.loads(shareable),
     )
+
+
+def standing_with(log: Log, home: KeptHome) -> Standing:
+    """As it would be once `home` is saved."""
+    return Standing(standing(log).policy, *_following_from(log, home))
 
 
 def memory(log: Log) -> Memory:
@@ -93,7 +99,7 @@ def save_progress(log: Log, progress: Progress) -> None:
 
 def save_home(log: Log, home: KeptHome) -> None:
     """Call once the outline is saved."""
-    shareable = home.shareable()
+    reasons, shares_hidden, shareable = _following_from(log, home)
     document = {
         "marked": {reason: seqs.dumps() for reason, seqs in home.marked.items()},
         "bookkeeping": home.bookkeeping.dumps(),
@@ -101,8 +107,8 @@ def save_home(log: Log, home: KeptHome) -> None:
     }
     row = {
         "lifecycle_id": log.lifecycle_id,
-        "reasons": " ".join(home.by_reason()),
-        "shares_hidden": outline.any_let_go(log, shareable),
+        "reasons": " ".join(reasons),
+        "shares_hidden": shares_hidden,
         "shareable": shareable.dumps(),
         "kept_home": to_json(document).decode(),
     }
@@ -113,6 +119,11 @@ def remove(log: Log) -> None:
     """Forget a session that is being deleted, but for the digests of what it revoked."""
     outline.remove(log)
     log.connection.execute(consents.delete().where(_ours), {"lifecycle": log.lifecycle_id})
+
+
+def _following_from(log: Log, home: KeptHome) -> tuple[tuple[Reason, ...], bool, Ranges]:
+    shareable = home.shareable()
+    return tuple(home.by_reason()), outline.any_let_go(log, shareable), shareable
 
 
 def _progress_of(document: dict[str, Any]) -> Progress:

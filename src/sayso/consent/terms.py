@@ -6,10 +6,11 @@ from sqlalchemy import bindparam, exists, or_, select, union_all
 
 from sayso.consent import outline, state
 from sayso.consent.fates import is_unanswered
-from sayso.consent.home import Reason
+from sayso.consent.home import KeptHome, Reason
 from sayso.consent.policy import Policy
 from sayso.consent.scope import Conversation, TurnEvents, reach, scope
 from sayso.consent.sentences import sentence
+from sayso.consent.taking_out import Effect
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.settings import Share
@@ -25,7 +26,7 @@ _ANY_BY_OTHERS = Prepared(select(or_(*(exists().where(by) for by in _BY_OTHERS))
 _ALL_BY_OTHERS = union_all(*(select(events.c.seq).where(by) for by in _BY_OTHERS))
 # The first reason that holds is the one that a person is told.
 _TOLD_FIRST: tuple[Reason, ...] = (
-    *("revoked", "cleared", "private", "other-raters"),
+    *("revoked", "cleared", "omitted", "private", "other-raters"),
     *("unfinished", "taken-back", "unanswered", "retold", "not-kept"),
 )
 
@@ -41,6 +42,7 @@ class Terms:
     shares_hidden: bool  # whether messages go that are no longer shown
     reasons: tuple[Reason, ...]  # for which part of what the level asks for stays home
     is_rating: bool
+    is_too_late: bool  # what the person takes out may have left already
 
     @property
     def is_all_home(self) -> bool:
@@ -56,15 +58,20 @@ class Terms:
             reasons=self.reasons,
             frees_rated=bool(self.conversation.rated_though_taken_back),
             is_rating=self.is_rating,
+            is_too_late=self.is_too_late,
         )
 
 
 class Drafter:
-    """Draws up terms for one session, within one transaction."""
+    """Draws up terms for one session, within one transaction.
 
-    def __init__(self, log: Log, process: Policy) -> None:
+    `taken` is what this feedback takes out, whether or not that is saved yet.
+    """
+
+    def __init__(self, log: Log, process: Policy, taken: Effect | None = None) -> None:
         self._log = log
-        self._standing = state.standing(log)
+        self._taken = taken
+        self._standing = state.standing_with(log, taken.home) if taken else state.standing(log)
         self.policy = self._standing.policy
         self.recipient = self.policy.recipient(process)
 
@@ -81,10 +88,10 @@ class Drafter:
         last = self._log.next_seq - 1
         last = last if through_seq is None else min(through_seq, last)
         shareable = self._standing.shareable
+        is_late = self._taken is not None and self._taken.is_too_late
         if share in ("none", "feedback"):
-            return Terms(
-                share, self.recipient, Conversation(last, shareable), Ranges(), False, (), is_rating
-            )
+            nothing = Conversation(last, shareable)
+            return Terms(share, self.recipient, nothing, Ranges(), False, (), is_rating, is_late)
         if last < self._log.next_seq - 1:
             shareable -= unanswered_at(self._log, last)
 
@@ -94,7 +101,7 @@ class Drafter:
             number, turn, exchange = self._exchange(answer, last)
         freed = Ranges()
         if is_home and answer is not None:
-            freed = state.memory(self._log).home.freed_by_rating(answer, number, exchange)
+            freed = self._home().freed_by_rating(answer, number, exchange)
         others = self._other_raters(rater) if share == "session" else Ranges()
         conversation = Conversation(last, shareable, exchange, freed, others)
         seqs = scope(share, conversation)
@@ -103,8 +110,29 @@ class Drafter:
         if share == "session":
             shares_hidden |= self._standing.shares_hidden
         else:
-            reasons = tuple(left_out(self._log, share, conversation, seqs))
-        return Terms(share, self.recipient, conversation, seqs, shares_hidden, reasons, is_rating)
+            reasons = tuple(self.left_out(share, conversation, seqs))
+        return Terms(
+            share, self.recipient, conversation, seqs, shares_hidden, reasons, is_rating, is_late
+        )
+
+    def left_out(
+        self, share: Share, conversation: Conversation, seqs: Ranges
+    ) -> dict[Reason, Ranges]:
+        """What the level asks for and the share does not hold, each seq under one reason."""
+        missing = reach(share, conversation) - seqs
+        if not missing:
+            return {}
+        reasons = self._home().by_reason() | {"other-raters": conversation.other_raters}
+        found: dict[Reason, Ranges] = {}
+        for reason in _TOLD_FIRST:
+            if some := missing & reasons.get(reason, Ranges()):
+                found[reason], missing = some, missing - some
+        if missing:  # a new answer has come since the preview
+            found["unanswered"] = found.get("unanswered", Ranges()) | missing
+        return found
+
+    def _home(self) -> KeptHome:
+        return self._taken.home if self._taken else state.memory(self._log).home
 
     def _exchange(self, answer: int | None, last: int) -> tuple[int | None, TurnEvents, Ranges]:
         if answer is not None:
@@ -122,23 +150,6 @@ class Drafter:
         if not (_ANY_BY_OTHERS.first(self._log.connection, key) or [False])[0]:
             return Ranges()
         return Ranges.of(self._log.connection.scalars(_ALL_BY_OTHERS, key))
-
-
-def left_out(
-    log: Log, share: Share, conversation: Conversation, seqs: Ranges
-) -> dict[Reason, Ranges]:
-    """What the level asks for and the share does not hold, each seq under one reason."""
-    missing = reach(share, conversation) - seqs
-    if not missing:
-        return {}
-    reasons = state.memory(log).home.by_reason() | {"other-raters": conversation.other_raters}
-    found: dict[Reason, Ranges] = {}
-    for reason in _TOLD_FIRST:
-        if some := missing & reasons.get(reason, Ranges()):
-            found[reason], missing = some, missing - some
-    if missing:  # a new answer has come since the preview
-        found["unanswered"] = found.get("unanswered", Ranges()) | missing
-    return found
 
 
 def unanswered_at(log: Log, seq: int) -> Ranges:

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
+from sayso.consent import marks
 from sayso.delivery.books import Books
 from sayso.delivery.ledger import Ledger
 from sayso.delivery.loading import Load, own_failure
@@ -189,6 +190,7 @@ class Shipment:
         with self._database.write() as connection:
             ledgers = self._books.lock(connection, _lifecycles(request))
             edited = self._edited(connection, request)
+            masks = marks.masks(connection, _lifecycles(request))
             for origin, built in request:
                 ledger = ledgers.get(origin.lifecycle_id)
                 if ledger is None or ledger.lease_owner != self._lease.owner:
@@ -198,6 +200,11 @@ class Shipment:
                 barred = seqs - ledger.unsent
                 if origin.lifecycle_id in edited:
                     barred |= Ranges.of(edited[origin.lifecycle_id]) & seqs
+                if (
+                    masks.get(origin.lifecycle_id, set())
+                    - self._load.pages[origin.lifecycle_id].masks
+                ):
+                    barred = seqs
                 if barred:  # consent changed, so the rest is built again
                     records = _before(built, barred)
                     self._unanswered[origin.lifecycle_id] = len(records)

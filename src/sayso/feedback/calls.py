@@ -2,13 +2,16 @@
 
 import builtins
 import re
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
 from sayso import clock
-from sayso.consent import holding, receipts
+from sayso.consent import holding, receipts, taking_out
 from sayso.consent.acts import Acts
 from sayso.consent.levels import is_narrower
+from sayso.consent.taking_out import Wish
 from sayso.consent.terms import Drafter, Terms
 from sayso.errors import (
     HistoryChanged,
@@ -34,7 +37,8 @@ _COMMAND = re.compile(r"\s*/feedback(?:\s|\Z)", re.IGNORECASE)
 class Feedback:
     """The ratings and remarks of one session. A call that returned is on disk.
 
-    No call waits for the network. `through_seq`, from a preview, keeps later events home.
+    No call waits for the network. `through_seq`, from a preview, keeps later events home. `omit`
+    names messages to leave out, and `mask` phrases to hide. Both hold for every later share too.
     """
 
     def __init__(self, host: Host, header: Header) -> None:
@@ -52,6 +56,8 @@ class Feedback:
         rater: str | None = None,
         share: Share | None = None,
         through_seq: int | None = None,
+        omit: Iterable[str] | None = None,
+        mask: Iterable[str] | None = None,
         if_version: str | None = None,
     ) -> FeedbackItem:
         """Set the whole rating of an assistant message, and share it at the level `share`.
@@ -72,14 +78,15 @@ class Feedback:
             "correction": correction,
         }
         check_id(message_id, "The message id")
+        wish = taking_out.read_wish(self._host.builder.masker, omit, mask)
         # Narrowing a rating must work while the app's `history` fails.
         asks_app = if_version is None or share not in ("none", "feedback")
-        with self._host.writing(self._header, asks_app=asks_app) as log:
+        with self._writing(wish, asks_app=asks_app) as log:
             answer = rated_answer(log, message_id, through_seq)
             current = items.find(log, items.key_of(answer.id, rater))
             if if_version != (current and current.version):
                 raise VersionConflict(current)
-            drafter = Drafter(log, self._host.policy)
+            drafter = self._drafter(log, wish)
             value["share"] = drafter.policy.rating_level(
                 share, (current or self._host.policy).share
             )
@@ -153,6 +160,8 @@ class Feedback:
         rater: str | None = None,
         share: Share | None = None,
         through_seq: int | None = None,
+        omit: Iterable[str] | None = None,
+        mask: Iterable[str] | None = None,
         idempotency_key: str | None = None,
     ) -> Event:
         """Leave a remark on the whole session. It cannot be edited, and is never private.
@@ -166,13 +175,14 @@ class Feedback:
         given = {"text": text, "category": _checked_category(category), "rater": rater}
         data = {name: value for name, value in given.items() if value is not None}
         key = None if idempotency_key is None else self._remark_key(rater, idempotency_key)
-        with self._host.writing(self._header, asks_app=share not in ("none", "feedback")) as log:
+        wish = taking_out.read_wish(self._host.builder.masker, omit, mask)
+        with self._writing(wish, asks_app=share not in ("none", "feedback")) as log:
+            drafter = self._drafter(log, wish)
             if key is not None and (seq := receipts.seq_of_key(log, key)) is not None:
                 [event] = log.events(seq - 1, 1)
                 if event.data != data:
                     raise InvalidInput("That idempotency key was used for a different remark.")
                 return event
-            drafter = Drafter(log, self._host.policy)
             level = drafter.policy.remark_level(share, self._host.policy.share)
             terms = drafter.terms(level, rater=rater, through_seq=through_seq, is_rating=False)
             holding.check_as_previewed(log, terms, None)
@@ -210,6 +220,14 @@ class Feedback:
         """Every rater's current ratings, in order of first creation."""
         with self._host.reading(self._header) as log:
             return items.all_of(log)
+
+    def _writing(self, wish: Wish, *, asks_app: bool) -> AbstractContextManager[Log]:
+        return self._host.writing(
+            self._header, asks_app=asks_app or bool(wish), reaches_imports=bool(wish)
+        )
+
+    def _drafter(self, log: Log, wish: Wish) -> Drafter:
+        return Drafter(log, self._host.policy, taking_out.take_out(log, wish) if wish else None)
 
     def _save(
         self,

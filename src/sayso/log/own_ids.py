@@ -23,6 +23,7 @@ _FORGET_LATER = Prepared(
         _ours, own_ids.c.own_id == bindparam("name"), own_ids.c.seq > bindparam("at")
     )
 )
+_SEQS = select(own_ids.c.seq).where(_ours, own_ids.c.own_id == bindparam("name"))
 _ADD = upsert(own_ids, "seq")
 _current = _LATEST.subquery()
 _MESSAGE_IDS = select(_current.c.own_id, events.c.message_id).join(
@@ -58,6 +59,11 @@ def add(log: Log, seqs: Mapping[str, int]) -> None:
     key = log.lifecycle_id
     if rows := [{"lifecycle_id": key, "own_id": name, "seq": at} for name, at in seqs.items()]:
         _ADD.run(log.connection, *rows)
+
+
+def seqs_of(log: Log, name: str) -> list[int]:
+    """Every message that has had this id."""
+    return list(log.connection.scalars(_SEQS, {"lifecycle": log.lifecycle_id, "name": name}))
 
 
 def message_ids(log: Log, names: Collection[str]) -> dict[str, str]:

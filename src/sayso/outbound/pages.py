@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Select, Text, func, select
 
+from sayso.consent import marks
 from sayso.consent.outline import is_prompt_whole
 from sayso.errors import StorageError
 from sayso.log import borrowed
@@ -48,6 +49,7 @@ class Page:
     current_puts: dict[str, int | None] = field(default_factory=dict)  # by item key
     latest_events: dict[str, int] = field(default_factory=dict)  # by item key
     whole_prompts: dict[int, bool] = field(default_factory=dict)  # by the seq of a put
+    masks: set[marks.Mask] = field(default_factory=set)
     has_lost_events: bool = False
 
 
@@ -109,6 +111,8 @@ def read_pages(
     for (lifecycle_id, item_key), (current, latest) in zip(items, states, strict=True):
         pages[lifecycle_id].current_puts[item_key] = current
         pages[lifecycle_id].latest_events[item_key] = latest
+    for lifecycle_id, masks in marks.masks(connection, pages).items():
+        pages[lifecycle_id].masks = masks
     for page in pages.values():
         if page.current_puts:
             page.whole_prompts.update(_whole_prompts(connection, page))

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from sayso.consent import outline
 from sayso.consent.entries import Entry, Fate
 from sayso.consent.home import Reason
+from sayso.consent.marks import Mask
 from sayso.log.catalog import Header, read_log
 from sayso.log.store import Log
 from sayso.log.values import from_json
@@ -29,7 +30,7 @@ class PreviewRecord:
     """One record as it would leave. `sent` is true if the destination has it already.
 
     `hidden` says why a message is no longer shown, and `summary` that it retells others. Earlier
-    feedback that goes along has its own `facts`.
+    feedback that goes along has its own `facts`. A message has the `message_id` that `omit` takes.
     """
 
     seq: int
@@ -43,6 +44,7 @@ class PreviewRecord:
     hidden: Fate | None = None
     summary: bool = False
     facts: dict[str, Any] | None = None
+    message_id: str | None = None
 
 
 class _Built(NamedTuple):
@@ -63,6 +65,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         sent: Ranges,
         changing: str | None,
         lent: Lent,
+        new_masks: set[Mask],
     ) -> None:
         self._gate = gate
         self._builder = builder
@@ -71,6 +74,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         self._sent = sent
         self._changing = changing
         self._lent = lent
+        self._new_masks = new_masks
         self._first_page = self._build(seqs)
 
     def __len__(self) -> int:
@@ -130,14 +134,17 @@ class PreviewRecords(Sequence[PreviewRecord]):
             entries = outline.at(log, [row.seq for row in page.rows])
         if self._changing is not None:
             page.current_puts[self._changing] = None
-        records = self._builder.build(page, header.id, header.cwd, with_cwd=seqs, going=seqs)
+        page.masks |= self._new_masks
+        records = self._builder.build(
+            page, header.id, header.cwd, with_cwd=seqs, going=seqs, sent=self._sent
+        )
         return [
             _Built(record, row.data, entries.get(row.seq))
             for record, row in zip(records, page.rows, strict=True)
         ]
 
     def _show(self, built: _Built) -> PreviewRecord:
-        record, _, entry = built
+        record, stored, entry = built
         extra: dict[str, Any] = record.extra
         return PreviewRecord(
             record.seq,
@@ -151,6 +158,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
             hidden=entry.fate if entry else None,
             summary=entry is not None and entry.kind == "summary",
             facts=from_json(extra[wire.FACTS]) if wire.FACTS in extra else None,
+            message_id=from_json(stored)["id"] if entry and entry.digests else None,
         )
 
 
@@ -169,6 +177,7 @@ class Preview:
     sentence: str  # what goes, to which host, and what stays home
     kept_home: Mapping[Reason, int]  # how many records the level asks for that stay home, and why
     facts: Mapping[str, Any]  # the model, app, usage and metadata that go with the feedback itself
+    too_late: bool  # something that is omitted or masked here may have left already
 
     @property
     def size_bytes(self) -> int:

@@ -1,14 +1,15 @@
 """Turn stored events into the records that leave. The courier and the preview both come here."""
 
 import hmac
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REMARK, REVOKE, is_failure
 from sayso.log.values import from_json, to_json
 from sayso.otlp import wire
 from sayso.outbound.pages import Page, read_page
 from sayso.ranges import Ranges
-from sayso.redaction import Redactor
+from sayso.redaction import Redacted, Redactor
+from sayso.redaction.masks import Masker
 
 __all__ = ["Page", "RecordBuilder", "read_page", "stub", "utf8_length"]
 
@@ -39,17 +40,29 @@ class RecordBuilder:
     def __init__(self, redactor: Redactor, secret: str) -> None:
         self._redactor = redactor
         self._secret = secret.encode()
+        self.masker = Masker(secret)
 
     def build(
-        self, page: Page, session_id: str, cwd: str | None, *, with_cwd: Ranges, going: Ranges
+        self,
+        page: Page,
+        session_id: str,
+        cwd: str | None,
+        *,
+        with_cwd: Ranges,
+        going: Ranges,
+        sent: Ranges | None = None,
     ) -> Iterator[wire.WireRecord]:
         """Build the page's records. Runs users' rules, so call it outside any transaction.
 
-        `going` is all that the destination has or will get.
+        `going` is all that the destination has or will get. Those that were `sent` before a phrase
+        was masked are built as they left.
         """
-        redact = self._redactor.redact
+        masks: list[str] = []
         for _, seq, event_type, time, body, first, last, _, shares, item_key, facts, _ in page.rows:
             extra: wire.Attributes = {}
+            if page.masks:
+                has_left = sent is not None and seq in sent
+                masks = [m.digest for m in page.masks if not (has_left and seq in m.missed)]
             if first is not None and last is not None:
                 extra[wire.REPLACES] = [first, last]
             if shares is not None:
@@ -66,7 +79,7 @@ class RecordBuilder:
                 if item_key is not None and page.latest_events[item_key] not in going:
                     extra[wire.SUPERSEDED] = True
                 stands = is_current or event_type == REMARK
-                if stands and facts and (facts := self.facts(facts, seq, time, session_id)):
+                if stands and facts and (facts := self.facts(facts, seq, time, session_id, masks)):
                     extra[wire.FACTS] = facts
                 if seq in page.whole_prompts or (is_current and claimed != agreed):
                     extra[wire.WHOLE_PROMPT] = claimed == agreed and page.whole_prompts[seq]
@@ -74,8 +87,8 @@ class RecordBuilder:
                 body = _without_summaries(body)
             failed = event_type == _TOOL_RESULT and 'rror":' in body and is_failure(from_json(body))
             shared_cwd = cwd if cwd is not None and seq in with_cwd else None
-            redacted, redacted_cwd, withheld = redact(
-                seq, event_type, time, body, session_id, shared_cwd
+            redacted, redacted_cwd, withheld = self._redact(
+                seq, event_type, time, body, session_id, shared_cwd, masks
             )
             if shared_cwd is not None and redacted_cwd is not None:
                 extra[wire.CWD] = redacted_cwd
@@ -84,14 +97,29 @@ class RecordBuilder:
             else:
                 yield wire.WireRecord(seq, event_type, time, redacted, failed, extra)
 
-    def facts(self, stored: str, seq: int, time: int, session_id: str) -> str | None:
+    def facts(
+        self, stored: str, seq: int, time: int, session_id: str, masks: Collection[str]
+    ) -> str | None:
         """The facts of the feedback at `seq` as they leave, or None if a rule keeps them home."""
-        redacted = self._redactor.redact(seq, _FACTS_TYPE, time, stored, session_id, None)
+        redacted = self._redact(seq, _FACTS_TYPE, time, stored, session_id, None, masks)
         return None if redacted.withheld else redacted.body
 
     def keyed_hash(self, kind: str, name: str) -> str:
         """Stands for a name, and means nothing without this database's secret."""
         return hmac.digest(self._secret, f"{kind}:{name}".encode(), "sha256").hex()[:32]
+
+    def _redact(
+        self,
+        seq: int,
+        type: str,
+        time: int,
+        body: str,
+        session_id: str,
+        cwd: str | None,
+        masks: Collection[str],
+    ) -> Redacted:
+        mask = self.masker.rule(masks, body) if masks else None
+        return self._redactor.redact(seq, type, time, body, session_id, cwd, mask)
 
     def _feedback_body(self, event_type: str, body: str, is_current: bool) -> str:
         loses_its_text = event_type == PUT and not is_current

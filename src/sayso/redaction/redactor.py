@@ -38,17 +38,28 @@ class Redactor:
         self._builtin_cwd = lru_cache(maxsize=256)(builtin.redact_text)
 
     def redact(
-        self, seq: int, type: str, time: int, body: str, session_id: str, cwd: str | None
+        self,
+        seq: int,
+        type: str,
+        time: int,
+        body: str,
+        session_id: str,
+        cwd: str | None,
+        mask: Rule | None = None,
     ) -> Redacted:
-        """Redact one event, whose `body` is its data as the log stores it: compact JSON text."""
-        if not self._rules:
+        """Redact one event, whose `body` is its data as the log stores it: compact JSON text.
+
+        `mask` runs last, even where there is no other rule.
+        """
+        if mask is None and not self._rules:
             return Redacted(body, cwd, None)
-        if self._only_builtin and not builtin.may_match(body):
+        if mask is None and self._only_builtin and not builtin.may_match(body):
             return Redacted(body, cwd and self._builtin_cwd(cwd), None)
 
         data = stored = json.loads(body)
         ids = read_ids(type, data)
-        for rule in self._steps if may_hold_attachments(body) else self._rules:
+        rules = self._steps if may_hold_attachments(body) else self._rules
+        for rule in rules if mask is None else (*rules, mask):
             try:
                 record = rule.function(Record(seq, type, time, data, session_id, cwd))
                 if record is None:

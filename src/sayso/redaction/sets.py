@@ -9,9 +9,7 @@ from sayso.redaction import builtin, kingfisher
 from sayso.redaction.rule import Rule
 from sayso.redaction.strings import Rewriter
 
-DEFAULT_RULES: tuple[Rule, ...] = (
-    Rule("default", Rewriter(builtin.redact_text, reads_numbers=True)),
-)
+DEFAULT_RULES: tuple[Rule, ...] = (Rule("default", Rewriter(builtin.redact_text, numbers=(int,))),)
 
 _SETS = {
     "default": DEFAULT_RULES,

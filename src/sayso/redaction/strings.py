@@ -21,7 +21,7 @@ class Rewriter:
     """
 
     rewrite: Callable[[str, str], str]
-    reads_numbers: bool = False
+    numbers: tuple[type, ...] = ()  # the kinds that are read as text
 
     def __call__(self, record: Record) -> Record:
         envelope = ENVELOPES.get(record.type)
@@ -52,7 +52,7 @@ class Rewriter:
                 self._value(item, its_label, layer, is_row=True)
                 for item, its_label in zip(value, labels, strict=True)
             ]
-        if self.reads_numbers and type(value) is int:
+        if type(value) in self.numbers:
             rewritten = self.rewrite(digits := nested.Number(value), label)
             return value if rewritten == digits else rewritten
         return value

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from sayso.consent import marks
 from sayso.consent.home import Reason
 from sayso.consent.levels import is_narrower, narrowest
 from sayso.consent.revocability import is_revocable, latest_revocation
@@ -123,7 +124,8 @@ def facts_again(session: Session, seq: int) -> dict[str, Any]:
     """The facts that the feedback at `seq` was saved with, as they would leave."""
     with session._reading() as log:
         facts = log.facts_at(seq)
-    return session.sharing._redacted(facts, seq) if facts else {}
+        masks = marks.digests(log.connection, log.lifecycle_id, "mask")
+    return session.sharing._redacted(facts, seq, masks) if facts else {}
 
 
 def own_ids_of(session: Session, message_ids: Collection[str], *, asks_app: bool) -> dict[str, str]:

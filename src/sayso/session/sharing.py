@@ -1,16 +1,17 @@
 """`session.sharing`."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import EllipsisType
 from typing import Any
 
 from sayso import clock
-from sayso.consent import holding, resending, state
+from sayso.consent import holding, marks, resending, state, taking_out
 from sayso.consent.acts import Acts
 from sayso.consent.policy import SessionPolicy
 from sayso.consent.revocability import shared_forks
-from sayso.consent.terms import Drafter, Terms, left_out
+from sayso.consent.terms import Drafter, Terms
 from sayso.delivery.receipts import Receipt, at_seq, by_rater, read_receipts
 from sayso.delivery.status import SharingStatus, read_status
 from sayso.errors import HistoryChanged, HistoryFailed
@@ -48,35 +49,50 @@ class Sharing:
         message_id: str | None = None,
         rater: str | None = None,
         through_seq: int | None = None,
+        omit: Iterable[str] | None = None,
+        mask: Iterable[str] | None = None,
     ) -> Preview:
         """The context that rating `message_id`, or without it a remark, would share.
 
-        Writes nothing and sends nothing. `share` defaults as it does for that feedback.
+        Writes nothing and sends nothing. `share` defaults as it does for that feedback. To make
+        `omit` and `mask` hold, pass them to the feedback too.
         """
         check_options(rater, share, through_seq)
         host = self._host
+        wish = taking_out.read_wish(host.builder.masker, omit, mask)
         with host.looking(self._header) as log:
             answer = self._answer(log, message_id, through_seq)
-            terms = self._terms(log, share, answer, rater, through_seq)
+            taken = taking_out.foresee(log, wish) if wish else None
+            drafter = Drafter(log, host.policy, taken)
+            terms = self._terms(log, drafter, share, answer, rater, through_seq)
             holding.check_as_previewed(log, terms, answer.seq if answer else None)
             if log.borrows:
                 holding.check_lent(log, borrowed.among(log, terms.seqs))
             sent = accepted_by(log, terms.destination or host.policy.destination) & terms.seqs
-            kept_home = left_out(log, terms.share, terms.conversation, terms.seqs)
+            kept_home = drafter.left_out(terms.share, terms.conversation, terms.seqs)
             last_seq = terms.conversation.last_seq
             about = facts.of_rating(log, answer) if answer else facts.of_remark(log, last_seq)
+            masks = marks.digests(log.connection, log.lifecycle_id, "mask") | wish.masks
         key = items.key_of(answer.id, rater) if answer else None
         return Preview(
             terms.share,
             terms.destination,
             through_seq=last_seq,
             records=PreviewRecords(
-                host.gate, host.builder, self._header, terms.seqs, sent, key, log.lent
+                host.gate,
+                host.builder,
+                self._header,
+                terms.seqs,
+                sent,
+                key,
+                log.lent,
+                taken.new_masks if taken else set(),
             ),
             already_sent=sent.count,
             sentence=terms.sentence,
             kept_home={reason: seqs.count for reason, seqs in kept_home.items()},
-            facts={} if terms.share == "none" else self._redacted(about, log.next_seq),
+            facts={} if terms.share == "none" else self._redacted(about, log.next_seq, masks),
+            too_late=terms.is_too_late,
         )
 
     def describe(
@@ -88,11 +104,11 @@ class Sharing:
         """
         check_options(rater, share, None)
         with self._host.reading(self._header) as log:
+            drafter = Drafter(log, self._host.policy)
             # With `history`, an answer that nobody has previewed or rated is not known yet.
             if message_id is not None and (not self._host.lender or log.find_message(message_id)):
                 answer = self._answer(log, message_id)
-                return self._terms(log, share, answer, rater, None).sentence
-            drafter = Drafter(log, self._host.policy)
+                return self._terms(log, drafter, share, answer, rater, None).sentence
             level = drafter.policy.rating_level(share, self._host.policy.share)
             return drafter.terms(level, rater=rater).sentence
 
@@ -160,6 +176,7 @@ class Sharing:
     def _terms(
         self,
         log: Log,
+        drafter: Drafter,
         share: Share | None,
         answer: Found | None,
         rater: str | None,
@@ -167,7 +184,6 @@ class Sharing:
     ) -> Terms:
         """As `put` would draw them up or, without a message, `record`."""
         process = self._host.policy
-        drafter = Drafter(log, process)
         if answer is None:
             level = drafter.policy.remark_level(share, process.share)
             return drafter.terms(level, rater=rater, through_seq=through_seq, is_rating=False)
@@ -182,6 +198,6 @@ class Sharing:
             return None
         return rated_answer(log, check_id(message_id, "The message id"), through_seq)
 
-    def _redacted(self, about: dict[str, Any], seq: int) -> dict[str, Any]:
-        body = self._host.builder.facts(to_json(about)[0], seq, clock.now(), self._header.id)
+    def _redacted(self, about: dict[str, Any], seq: int, masks: set[str]) -> dict[str, Any]:
+        body = self._host.builder.facts(to_json(about)[0], seq, clock.now(), self._header.id, masks)
         return {} if body is None else from_json(body)

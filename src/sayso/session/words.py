@@ -16,6 +16,7 @@ STAYS_HOME: dict[Reason, str] = {
     "revoked": "revoked earlier",
     "cleared": "from before the chat was cleared",
     "taken-back": "edited away or deleted",
+    "omitted": "left out",
     "unanswered": "removed, with no new answer since",
     "unfinished": "drafts of an answer that was still being written",
     "retold": "summaries that may retell what stays home",

@@ -62,6 +62,17 @@ revoked = Table(
     sqlite_with_rowid=False,
 )
 
+# Keyed digests of omitted text and masked phrases. They stay if the conversation can come back.
+marks = Table(
+    "marks",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("missed", Text, nullable=False),  # ranges that may have left before a phrase was masked
+    sqlite_with_rowid=False,
+)
+
 # Sessions from before `host_0002` whose logs have not been read into the tables above yet.
 unoutlined = Table(
     "unoutlined",
