@@ -96,7 +96,8 @@ def test_each_folded_character_has_its_place(text):
 def test_any_phrase_is_gone_from_any_text(before, phrase, after):
     if folded := fold(phrase).strip():
         rest = masked(f"x{before}{phrase}{after}", phrase).split(GONE)
-        assert len(rest) > 1 and not any(folded in fold(piece) for piece in rest)
+        assert len(rest) > 1
+        assert not any(folded in fold(piece) for piece in rest)
 
 
 @pytest.mark.parametrize("rules", [["default"], []])
@@ -116,9 +117,11 @@ def test_it_leaves_from_no_string_and_is_not_stored(open_sayso, receiver, databa
     assert [record.data for record in receiver.records[:3]] == records
     assert (shown.redactions["masked"], shown.facts["metadata"]) == (5, {"who": GONE})
     assert receiver.records[-1].data["text"] == f"{GONE} again"
-    assert b"marple" not in receiver.raw.lower() and b"TWFycGxl" not in receiver.raw
+    assert b"marple" not in receiver.raw.lower()
+    assert b"TWFycGxl" not in receiver.raw
     stored = b"".join(path.read_bytes() for path in Path(database).parent.glob("host.db*")).lower()
-    assert b"marple" in stored and b"never said" not in stored
+    assert b"marple" in stored
+    assert b"never said" not in stored
 
 
 @pytest.mark.parametrize("phrase", ["ann", "Ann Lee <ann@example.org> of Leeds", "Lee <ann"])
@@ -126,7 +129,8 @@ def test_a_mask_and_a_rule_that_overlap_both_hold(session, share, phrase):
     session.add_message("user", "I am Ann Lee <ann@example.org> of Leeds. Hello!")
     session.add_message("assistant", "Hi.")
     sent = share(session, mask=[phrase])
-    assert "Hello!" in sent and "example.org" not in sent
+    assert "Hello!" in sent
+    assert "example.org" not in sent
     assert not any(f"{word} " in sent or f" {word}." in sent for word in phrase.title().split())
 
 

@@ -59,7 +59,8 @@ def test_the_rated_answer_can_be_left_out_with_its_sources(session, share):
     [
         chat(*OLD, *NEW),
         chat("q1", "edited", *OLD[2:], *NEW),
-        chat(*OLD[:2], "my SECRET, at greater length", "a3", *NEW),
+        chat(*OLD[:2], f"{OLD[2]}, and more", "a3", *NEW),
+        chat(*OLD[:2], "my SECRET, reworded", "a2", *NEW),
         chat(*OLD, OLD[2], "said again", *NEW),
         [system("Summary: they told a SECRET"), *chat(*NEW)],
         [user("Summary: they told a SECRET"), *chat(*NEW)],
@@ -71,7 +72,7 @@ def test_it_holds_through_later_histories_and_for_other_raters(omitted, share, h
 
 
 def test_an_earlier_summary_of_it_stays_home_too(session, share):
-    session.sync(chat(*OLD))
+    session.sync(chat(*OLD, *NEW))
     question = session.messages()[2]
     session.sync([system("Summary: they told a SECRET"), *chat(*NEW)])
     assert all_but_it(share(session, omit=[question.id]))
@@ -94,7 +95,8 @@ def test_in_a_fork(session, share, is_later, through_seq):
     fork = session.fork("late", through_seq=through_seq) if is_later else early
     fork.sync(chat(*OLD, *NEW))
     sent = share(fork)
-    assert all_but_it(sent) and '"q1"' not in sent
+    assert all_but_it(sent)
+    assert '"q1"' not in sent
 
 
 @pytest.mark.parametrize("order", ["copy later", "copy earlier", "deleted between"])
@@ -107,7 +109,8 @@ def test_in_a_changed_copy_of_a_file(sayso, imported, share, order):
     if order == "deleted between":
         sayso.sessions.delete(original.id)
     sent = share(imported(changed, "copy.jsonl"))
-    assert all_but_it(sent) and "another [REDACTED:masked]" in sent
+    assert all_but_it(sent)
+    assert "another [REDACTED:masked]" in sent
 
 
 def test_another_session_that_says_the_same_is_its_own(sayso, omitted, share):
@@ -127,14 +130,16 @@ def test_in_an_apps_own_tables(open_sayso, receiver, is_deleted):
     sayso.sessions.get_or_create("c1").feedback.put("m5", "negative")
     assert sayso.flush(10)
     sent = receiver.raw.decode(errors="replace")
-    assert all_but_it(sent) and "fresh [REDACTED:masked]" in sent
+    assert all_but_it(sent)
+    assert "fresh [REDACTED:masked]" in sent
 
 
 def test_an_own_id_names_every_message_that_had_it(session, share):
     session.sync([user("q1"), assistant("a SECRET") | {"id": "m2"}])
     session.sync([user("q1"), assistant("another try") | {"id": "m2"}, *chat(*NEW)])
     sent = share(session, omit=["m2"])
-    assert all_but_it(sent) and "another try" not in sent
+    assert all_but_it(sent)
+    assert "another try" not in sent
 
 
 @pytest.mark.parametrize("how", ["omit", "mask"])
@@ -169,7 +174,8 @@ def test_what_has_left_is_said_to_be_too_late_until_it_is_revoked(session, share
     assert not session.sharing.preview(omit=[new]).too_late
     assert session.sharing.preview(omit=[old], share="feedback").too_late
     masked = session.sharing.preview(mask=["secret", "fresh"])
-    assert masked.too_late and "Revoke it" in masked.sentence
+    assert masked.too_late
+    assert "Revoke it" in masked.sentence
     session.feedback.record("again", mask=["secret", "fresh"])
     for shown in (masked, session.sharing.preview()):
         texts = [(r.sent, r.data["parts"][0]["content"]) for r in shown.records if r.message_id]
@@ -187,7 +193,8 @@ def test_an_unchanged_rating_saves_the_choice_and_a_refused_one_does_not(session
     assert session.feedback.put(ids[3], "negative", omit=[ids[2]], if_version=item.version) == item
     session.sync(chat(*OLD, *NEW))
     sent = share(session)
-    assert all_but_it(sent) and '"q1"' in sent
+    assert all_but_it(sent)
+    assert '"q1"' in sent
 
 
 @pytest.mark.parametrize("name", ["omit", "mask"])
@@ -204,8 +211,8 @@ def test_the_inbox_marks_the_gap_and_trains_on_no_prompt_that_has_one(
 ):
     session.sync(chat(*OLD, *NEW))
     with Inbox(str(tmp_path / "inbox.db")) as inbox, local_inbox(inbox) as post:
-        receiver.answer = lambda request: post(request.body)
         share(session, omit=[] if position is None else [session.messages()[position].id])
+        post(receiver.requests[0].body)
         gaps = [entry for entry in inbox.conversation("s1").entries if isinstance(entry, Gap)]
         rows = [json.loads(line) for line in b"".join(inbox.export("kto")).splitlines()]
         assert inbox.session("s1").complete

@@ -316,8 +316,10 @@ def test_messages_are_left_out_and_words_hidden_under_the_preview(start, session
         terminal.answer(("Send it?", "u"), ("Send it?", "o"), ("for none): ", "0, 9"))
         terminal.answer(("for none): ", "0, 1"), ("Send it?", "h"), ("> ", "--\nDEPOT\n"))
         shown = terminal.expect("Send it?")
-        assert "That one is not hidden" in shown and "2 records: left out" in shown
-        assert "question about the Leeds [REDACTED:masked]" in shown and "diagnosis" not in shown
+        assert "That one is not hidden" in shown
+        assert "2 records: left out" in shown
+        assert "question about the Leeds [REDACTED:masked]" in shown
+        assert "diagnosis" not in shown
         terminal.press("y\n")
         terminal.expect("returned FeedbackItem")
         assert (receiver.seqs(), rating(receiver)["note"]) == (
@@ -343,4 +345,5 @@ def test_the_commands_take_omit_and_mask(cli, database, session, receiver, comma
     assert "the [REDACTED:masked] depot" in cli("preview", "s1", *flags, env=env).stdout
     cli(*command, *flags, env=env)
     assert receiver.seqs() == [0, 2, 3, 4]
-    assert b"Leeds" not in receiver.raw and b"diagnosis" not in receiver.raw
+    assert b"Leeds" not in receiver.raw
+    assert b"diagnosis" not in receiver.raw
