@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sayso import app
-from sayso.consent import acts, fates, grants, inheritance, keeper, revoked, state, terms
+from sayso.consent import acts, fates, grants, inheritance, keeper, marks, revoked, state, terms
 from sayso.consent.home import KeptHome
 from sayso.consent.levels import narrowest
 from sayso.consent.policy import SessionPolicy
@@ -95,5 +95,7 @@ BREAKS = {
         "unagreed",
         [(app, "destination_of", without_query), (options, "destination_of", without_query)],
     ),
+    "an omission is not saved": ("unagreed", [(keeper.Keeper, "omit", lambda *_: Ranges())]),
+    "a mask is not saved": ("unagreed", [(marks, "masks", lambda *_: {})]),
     "the preview hides a record": ("preview", [(sharing, "PreviewRecords", less_than_it_shares)]),
 }

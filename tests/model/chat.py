@@ -54,6 +54,8 @@ class Chat:
     texts: list = field(default_factory=list)
     windowed: list = field(default_factory=list)  # texts that ever fell off, since the last clear
     revoked: set = field(default_factory=set)  # marks
+    omitted: set = field(default_factory=set)
+    masked: set = field(default_factory=set)
     branch: tuple | None = None  # what a regeneration left, to flip back to
     is_bookkeeping_doubtful: bool = False
 
@@ -80,7 +82,7 @@ class Chat:
         self.revoked |= {text.mark for text in self.texts}
 
     def is_home(self, text):
-        if text.mark in self.revoked or text.is_cleared or text.is_taken_back:
+        if self._is_sealed(text) or text.is_taken_back:
             return True
         if text.role == "bookkeeping":
             return any(self.is_home(other) for other in self.texts if other.role != text.role)
@@ -114,7 +116,10 @@ class Chat:
             return set()
         members = self.turn_of(answer).members
         exchange = members[: members.index(answer) + 1]
-        return {text for text in exchange if text.mark not in self.revoked and not text.is_cleared}
+        return {text for text in exchange if not self._is_sealed(text)}
+
+    def _is_sealed(self, text):
+        return text.mark in self.revoked or text.mark in self.omitted or text.is_cleared
 
     def _is_nowhere_shareable(self, mark):
         return all(self.is_home(text) for text in self.texts if text.mark == mark)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from sayso import HistoryChanged, ShareNotAllowed
+from tests.model.taking_out import Choice
 
 LEVELS = ["none", "feedback", "turn", "session"]
 
@@ -58,6 +59,7 @@ class Life:
     destinations: set = field(default_factory=set)  # that ever had a grant
     forks: list = field(default_factory=list)
     kin: list = field(default_factory=list)  # imported copies of one conversation
+    left_unmasked: set = field(default_factory=set)  # seqs that may have left before a mask
     is_frozen: bool = False
     bookmark: tuple | None = None
     story: list = field(default_factory=list)
@@ -181,9 +183,16 @@ class Life:
                 return None
             raise Violation(f"policy: {asked} was allowed under {self.max_share}")
         preview = self.session.sharing.preview(message_id=answer and answer.id, **options)
+        is_exact = self.is_frozen or chance.random() < 0.85
+        choice = Choice.among(preview, chance) if is_exact else Choice()
+        if choice.options:
+            options |= choice.options
+            self.story[-1] += f" without {choice.omitted} masking {choice.masked}"
+            self.world.counts.update(choice.options.keys())
+            preview = self.session.sharing.preview(message_id=answer and answer.id, **options)
+            choice.hold_in(self)
         previewed = {record.seq: record.data for record in preview.records}
         may, must = self._share(level, answer, is_rating=bool(answer))
-        is_exact = self.is_frozen or chance.random() < 0.85
         if not is_exact:
             self.move()
             freed = self.chat.freed_by_rating(answer) if answer else set()

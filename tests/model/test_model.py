@@ -16,6 +16,7 @@ def test_only_what_was_agreed_arrives_and_all_of_it_does(database, tmp_path, rec
     counts = World(SEED, database, tmp_path, receiver).run(histories)
     assert counts["shares"] > histories
     assert all(counts[move] for move in ("summarise", "flip_back", "revoke", "fork", "policy"))
+    assert min(counts["omit"], counts["mask"]) > 0
 
 
 def test_the_same_holds_where_the_app_keeps_the_chats(database, tmp_path, receiver):

@@ -18,6 +18,10 @@ STEPS = 12
 _MARK = re.compile(r"\b(own|m)(\d+)x\b")
 
 
+def _own_marks(text):
+    return {int(mark) for kind, mark in _MARK.findall(text) if kind == "own"}
+
+
 class World:
     """A history is one conversation with its forks and copies, through some random steps."""
 
@@ -133,6 +137,7 @@ class World:
         last, chat = parent.bookmark or (None, parent.chat)
         chat = deepcopy(chat)
         chat.revoked = set(parent.chat.revoked)
+        chat.omitted, chat.masked = set(parent.chat.omitted), set(parent.chat.masked)
         for then, now in zip(chat.texts, parent.chat.texts, strict=False):
             then.is_taken_back, then.is_cleared = now.is_taken_back, now.is_cleared
             then.is_doubtful = parent.chat.is_doubtful(now) or (
@@ -164,7 +169,7 @@ class World:
                 before = text.words
                 text.carries = frozenset([first.mark])
                 app.requote(before, text)
-        chat.is_bookkeeping_doubtful = bool(chat.revoked)
+        chat.is_bookkeeping_doubtful = bool(chat.revoked or chat.omitted)
         life = Life(self, Moves(chat, app, self.chance, self.marks))
         life.story = [*original.story, "copy"]
         first.id = None
@@ -182,6 +187,8 @@ class World:
         marks = {int(mark) for _, mark in _MARK.findall(record.proto.body.string_value)}
         if marks - allowed:
             self._fail(life, f"unagreed: marks {marks - allowed} in seq {record.seq}")
+        if unmasked := life.chat.masked & _own_marks(record.proto.body.string_value):
+            self._fail(life, f"unagreed: the masked {unmasked} in seq {record.seq}")
         is_retraction = record.seq in life.retractions and destination in life.destinations
         if record.type.startswith("feedback/"):
             if record.seq not in saids and not is_retraction:
@@ -203,7 +210,7 @@ class World:
         if not due:
             return
         bodies = " ".join(record.proto.body.string_value for record in arrived.values())
-        marks = {int(mark) for kind, mark in _MARK.findall(bodies) if kind == "own"}
+        marks = _own_marks(bodies) | life.chat.masked
         for grant in due:
             saids = grant.certain & grant.feedback
             if missing := (grant.must | {said.mark for said in saids if said.mark}) - marks:
@@ -212,7 +219,8 @@ class World:
                 self._fail(life, f"missing: the feedback at {missing}")
             for seq, data in grant.previewed.items() if grant.previewed and grant.is_exact else ():
                 record = arrived.get(seq)
-                if record is None or (record.data != data and "item" not in data):
+                may_differ = "item" in data or seq in life.left_unmasked
+                if record is None or (record.data != data and not may_differ):
                     self._fail(life, f"preview: seq {seq} did not arrive as it was shown")
             bounds = arrived[grant.said.seq].attributes["sayso.shares"]
             pairs = zip(bounds[::2], bounds[1::2], strict=True)
