@@ -134,6 +134,7 @@ class AsyncSessions:
     delete = _threaded(Sessions.delete)
     revoke = _threaded(Sessions.revoke)
     receipts = _threaded(Sessions.receipts)
+    shared_id = _threaded(Sessions.shared_id)
     prune = _threaded(Sessions.prune)
 
     def list(self) -> SessionListing:

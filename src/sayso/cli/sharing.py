@@ -109,6 +109,24 @@ def receipts(session_id: SessionId, database: HostDatabase = None, as_json: AsJs
         say("No receipts. A private rating has none.", stderr=True)
 
 
+@commands.command("shared-id")
+def shared_id(
+    session_id: SessionId,
+    message_id: Annotated[
+        str | None, typer.Argument(metavar="[MESSAGE]", help="The id of a message or tool call.")
+    ] = None,
+    database: HostDatabase = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print an id as the team sees it: as it is, or hashed if it holds personal data."""
+    with open_host(database) as sayso:
+        shared = sayso.sessions.shared_id(session_id, message_id)
+    if as_json:
+        print_json({"sharedId": shared})
+    else:
+        say(one_line(shared))
+
+
 @commands.command()
 def revoke(
     session_id: SessionId,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.consent import grants, receipts, revoked, state
+from sayso.consent import grants, id_forms, receipts, revoked, state
 from sayso.consent.acts import revocation_draft
 from sayso.consent.receipts import Given
 from sayso.consent.revocability import is_revocable, latest_revocation, shared_forks
@@ -54,10 +54,12 @@ class Revoked(NamedTuple):
 def prepare(log: Log, session_id: str, keyed_hash: KeyedHash) -> set[int]:
     """Call just before a session is deleted. Returns the seqs that retractions still need."""
     may_have_left = grants.any_attempted(log)
+    id_forms.keep_for_retractions(log, session_id, keyed_hash)
     owed = grants.keep_only_retractions(log)
     key = {"lifecycle": log.lifecycle_id}
     if not (may_have_left or owed):
         log.connection.execute(_DISCARD, key)
+        id_forms.forget(log)
         return owed
     origin = state.memory(log).progress.origin
     if origin is not None or catalog.is_imported(log.connection, log.lifecycle_id):

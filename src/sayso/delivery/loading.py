@@ -1,11 +1,12 @@
 """Claim the sessions whose turn it is, and turn what they may send into requests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from sqlalchemy import Connection
 
+from sayso.consent.id_forms import Route
 from sayso.delivery.books import Books, stored_cwds
 from sayso.delivery.leases import Lease
 from sayso.delivery.ledger import NOTHING, Ledger
@@ -15,6 +16,7 @@ from sayso.destinations.outcomes import Cause, Failure
 from sayso.errors import StorageError
 from sayso.log.values import from_json
 from sayso.otlp import wire
+from sayso.outbound.ids import Forms
 from sayso.outbound.pages import LOST_EVENTS, Page, read_pages
 from sayso.outbound.records import RecordBuilder
 
@@ -31,26 +33,32 @@ class Load:
     cwds: dict[str, str | None]
     failures: dict[str, Failure] = field(default_factory=dict)  # on our own side, by lifecycle
 
-    def requests(self, builder: RecordBuilder) -> list[Request]:
+    def routes(self) -> list[Route]:
+        to, ledgers = self.lease.destination, [self.ledgers[one] for one in self.pages]
+        origins = ((ledger.origin, ledger.attempted) for ledger in ledgers)
+        return [Route(o.lifecycle_id, to, o.session_id, o.parent_id, seqs) for o, seqs in origins]
+
+    def requests(self, builder: RecordBuilder, forms: Mapping[str, Forms]) -> list[Request]:
         """Runs users' rules, so call it outside any transaction."""
         together: Request = []
         apart: list[Request] = []
         room = MAX_REQUEST_BYTES  # rules can add any amount of text
         for lifecycle_id, page in self.pages.items():
-            ledger = self.ledgers[lifecycle_id]
+            ledger, ids = self.ledgers[lifecycle_id], forms[lifecycle_id]
             records = []
             try:
-                for record in self._build(builder, ledger, page):
+                for record in ids.after_rules(self._build(builder, ledger, ids.before_rules(page))):
                     records.append(record)
                     if (room := room - len(record.body)) < 0:
                         break
             except Exception as error:
                 self.failures[lifecycle_id] = own_failure(error)
                 continue
+            origin = ids.origin(ledger.origin)
             if ledger.doubted:
-                apart += ([parcel] for parcel in _by_doubt(ledger, records))
+                apart += ([wire.Parcel(origin, run)] for run in _by_doubt(ledger, records))
             else:
-                together.append(wire.Parcel(ledger.origin, records))
+                together.append(wire.Parcel(origin, records))
             if room < 0:
                 break
         return [together, *apart] if together else apart
@@ -94,7 +102,7 @@ def own_failure(error: Exception) -> Failure:
     return Failure(Cause.COLLECTOR, f"sending raised {type(error).__name__}")
 
 
-def _by_doubt(ledger: Ledger, records: list[wire.WireRecord]) -> Iterator[wire.Parcel]:
+def _by_doubt(ledger: Ledger, records: list[wire.WireRecord]) -> Iterator[list[wire.WireRecord]]:
     """What was in a partly rejected request goes apart from the rest, and its feedback alone.
 
     Otherwise one unwanted record would put all later feedback in doubt too.
@@ -104,4 +112,4 @@ def _by_doubt(ledger: Ledger, records: list[wire.WireRecord]) -> Iterator[wire.P
         is_doubted = record.seq in ledger.doubted
         return is_doubted, record.seq if is_doubted and wire.SHARES in record.extra else None
 
-    return (wire.Parcel(ledger.origin, list(run)) for _, run in groupby(records, kind))
+    return (list(run) for _, run in groupby(records, kind))

@@ -24,6 +24,7 @@ from sayso.destinations.outcomes import (
 )
 from sayso.log.model import DELETE, REVOKE
 from sayso.otlp import wire
+from sayso.outbound import ids
 from sayso.outbound.pages import current_puts
 from sayso.outbound.records import RecordBuilder, stub, utf8_length
 from sayso.ranges import Ranges
@@ -66,7 +67,9 @@ class Shipment:
     def run(self, builder: RecordBuilder, may_continue: Callable[[], bool]) -> None:
         """Send the load, record each answer and release the lease."""
         with self._database.delaying_forks():  # rules import and compile on first use
-            self._pending += self._load.requests(builder)
+            load = self._load
+            forms = ids.settle(self._database, load.routes(), load.pages, builder.keyed_hash)
+            self._pending += load.requests(builder, forms)
         for request in self._pending:
             for origin, records in request:
                 self._unanswered[origin.lifecycle_id] += len(records)

@@ -38,6 +38,7 @@ class StoredEvent(NamedTuple):
     item_key: str | None
     facts: str | None
     is_borrowed: bool | None
+    message_id: str | None
 
 
 @dataclass(slots=True)

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, overload
 
 from sqlalchemy import select
 
-from sayso.consent import outline
+from sayso.consent import id_forms, outline
 from sayso.consent.entries import Entry, Fate
 from sayso.consent.home import Reason
 from sayso.log.catalog import Header, read_log
 from sayso.log.store import Log
 from sayso.log.values import from_json
 from sayso.otlp import wire
+from sayso.outbound import ids
 from sayso.outbound import records as outbound
 from sayso.outbound.pages import Lent
 from sayso.ranges import Ranges
@@ -63,6 +64,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         sent: Ranges,
         changing: str | None,
         lent: Lent,
+        destination: str,
     ) -> None:
         self._gate = gate
         self._builder = builder
@@ -71,6 +73,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         self._sent = sent
         self._changing = changing
         self._lent = lent
+        self._destination = destination
         self._first_page = self._build(seqs)
 
     def __len__(self) -> int:
@@ -128,12 +131,17 @@ class PreviewRecords(Sequence[PreviewRecord]):
             log = read_log(connection, header)
             page = outbound.read_page(connection, header.lifecycle_id, seqs, self._lent)
             entries = outline.at(log, [row.seq for row in page.rows])
+            route = id_forms.read_route(
+                connection, header.lifecycle_id, self._destination, header.id, header.parent_id
+            )
+            forms = ids.foresee(connection, route, page, self._builder.keyed_hash)
+        page = forms.before_rules(page)
         if self._changing is not None:
             page.current_puts[self._changing] = None
         records = self._builder.build(page, header.id, header.cwd, with_cwd=seqs, going=seqs)
         return [
             _Built(record, row.data, entries.get(row.seq))
-            for record, row in zip(records, page.rows, strict=True)
+            for record, row in zip(forms.after_rules(records), page.rows, strict=True)
         ]
 
     def _show(self, built: _Built) -> PreviewRecord:

@@ -48,7 +48,8 @@ class RecordBuilder:
         `going` is all that the destination has or will get.
         """
         redact = self._redactor.redact
-        for _, seq, event_type, time, body, first, last, _, shares, item_key, facts, _ in page.rows:
+        for row in page.rows:
+            _, seq, event_type, time, body, first, last, _, shares, item_key, facts, _, _ = row
             extra: wire.Attributes = {}
             if first is not None and last is not None:
                 extra[wire.REPLACES] = [first, last]

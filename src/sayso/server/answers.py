@@ -237,6 +237,10 @@ class Token(Answer):
     token: str
 
 
+class SharedId(Answer):
+    shared_id: str
+
+
 class Health(Answer):
     status: Literal["ok"]
 

@@ -21,6 +21,7 @@ from sayso.log.store import Log
 from sayso.log.values import check_id
 from sayso.session.handle import Session
 from sayso.session.options import changed_policy
+from sayso.session.shared_ids import shared_id
 from sayso.session.sharing import Revocation
 from sayso.settings import Share
 
@@ -153,6 +154,17 @@ class Sessions:
                 if not (lifecycles or self._unstored(connection, id)):
                     raise
             return [r for one in lifecycles for r in read_receipts(connection, host.policy, one)]
+
+    def shared_id(self, id: str, message_id: str | None = None) -> str:
+        """A session's id as the team sees it, or that of a message or tool call in it.
+
+        That is the id itself, or a keyed hash if the built-in rules find something in it. The
+        session need not exist, and may have been deleted.
+        """
+        check_id(id, "The session id")
+        if message_id is not None:
+            check_id(message_id, "The message id")
+        return shared_id(self._host, id, message_id)
 
     def prune(self, *, older_than: timedelta | float, dry_run: bool = False) -> builtins.list[str]:
         """Delete sessions idle for `older_than` (a timedelta, or seconds), and return their ids.

@@ -23,6 +23,7 @@ from sayso.log.store import Found, Log
 from sayso.log.values import check_id, check_seq, from_json, to_json
 from sayso.outbound.preview import Preview, PreviewRecords, accepted_by
 from sayso.settings import Share
+from sayso.storage.schema.delivery import NOWHERE
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class Sharing:
             holding.check_as_previewed(log, terms, answer.seq if answer else None)
             if log.borrows:
                 holding.check_lent(log, borrowed.among(log, terms.seqs))
-            sent = accepted_by(log, terms.destination or host.policy.destination) & terms.seqs
+            to = terms.destination or host.policy.destination
+            sent = accepted_by(log, to) & terms.seqs
             kept_home = left_out(log, terms.share, terms.conversation, terms.seqs)
             last_seq = terms.conversation.last_seq
             about = facts.of_rating(log, answer) if answer else facts.of_remark(log, last_seq)
@@ -71,7 +73,14 @@ class Sharing:
             terms.destination,
             through_seq=last_seq,
             records=PreviewRecords(
-                host.gate, host.builder, self._header, terms.seqs, sent, key, log.lent
+                host.gate,
+                host.builder,
+                self._header,
+                terms.seqs,
+                sent,
+                key,
+                log.lent,
+                to or NOWHERE,
             ),
             already_sent=sent.count,
             sentence=terms.sentence,

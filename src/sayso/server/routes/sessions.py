@@ -66,6 +66,18 @@ def fork_session(
     return JSONResponse(session_json(caller.open(session_id).fork(**given)), 201)
 
 
+@router.get(
+    "/{sessionId}/shared-id", operation_id="sessions.sharedId", response_model=answers.SharedId
+)
+def get_shared_id(
+    caller: Who,
+    session_id: SessionId,
+    message_id: Annotated[str | None, Query(alias="messageId")] = None,
+) -> Response:
+    """The session's id as the team sees it, or that of a message or tool call in it."""
+    return JSONResponse({"sharedId": caller.sayso.sessions.shared_id(session_id, message_id)})
+
+
 @router.post("/{sessionId}/clear", operation_id="sessions.clear", status_code=204)
 def clear_session(caller: Who, session_id: SessionId) -> None:
     """What came before stays in the log, out of every later share."""

@@ -94,6 +94,17 @@ receipts = Table(
     sqlite_with_rowid=False,  # one page less for each rating to write
 )
 
+# The form in which an id leaves, for good. See `consent.id_forms`.
+id_forms = Table(
+    "id_forms",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("destination", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),  # a keyed hash of the id
+    Column("is_hashed", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 # The size of request to stay under, for a destination that has lately refused a larger one.
 size_limits = Table(
     "size_limits",
