@@ -143,7 +143,7 @@ def test_only_what_has_left_keeps_its_form(sayso, open_sayso, receiver):
     sayso.sessions.delete(CHAT)
     answered(sayso).feedback.record("A new chat.")
     assert sayso.flush(10)
-    assert len(receiver.records) == 8
+    assert len(receiver.records) == 9
     assert b"example.org" not in receiver.raw
 
 
