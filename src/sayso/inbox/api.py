@@ -13,6 +13,7 @@ from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound, VersionConflict
 from sayso.inbox import erasure, schema, scrubbing
 from sayso.inbox.export import Export
+from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.keys import Keys
 from sayso.inbox.model import (
     STATES,
@@ -41,6 +42,7 @@ _LOCK = select(schema.sessions).order_by(schema.sessions.c.position).with_for_up
 
 class InboxSettings(EnvironmentSettings):
     inbox_database: str = Field(default_factory=lambda: str(data_folder() / "inbox.db"), repr=False)
+    inbox_erasures: str | None = None
     inbox_token: str | None = Field(None, repr=False)
 
 
@@ -49,14 +51,24 @@ class Inbox:
 
     The default is `SAYSO_INBOX_DATABASE`, or else `inbox.db` in the user's data folder. A session
     is named by its lifecycle id or its id; an id that several share raises `InvalidInput`.
+
+    Opening a backup repeats the erasures that were made since, from the journal in the folder
+    `SAYSO_INBOX_ERASURES`.
     """
 
     def __init__(self, database: str | os.PathLike[str] | None = None) -> None:
         given = None if database is None else os.fspath(database)
-        location = InboxSettings.load(inbox_database=given).inbox_database
-        self._database = Database(location, schema.INBOX)
+        settings = InboxSettings.load(inbox_database=given)
+        self._database = Database(settings.inbox_database, schema.INBOX)
         self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
+        self._journal = Journal(self._database, settings.inbox_erasures)
         self.keys = Keys(self._database)
+        try:
+            if self._journal.open():
+                self._scrubber.scrub()
+        except BaseException:
+            self.close()
+            raise
 
     def sessions(self, *, erased: bool = False) -> Iterator[ReceivedSession]:
         """Every session, in order of first arrival. With `erased`, tombstones too."""
@@ -191,7 +203,7 @@ class Inbox:
             lifecycle_id = catalog.find(connection, session).lifecycle_id
             for row in connection.execute(_LOCK.filter_by(lifecycle_id=lifecycle_id)).all():
                 erasure.erase_all(connection, row)
-        self._scrub()
+        self._finish_erasing()
 
     def prune(self, *, older_than: timedelta, dry_run: bool = False) -> list[ReceivedSession]:
         """Erase the sessions for which nothing new has arrived in that time, and return them."""
@@ -204,7 +216,7 @@ class Inbox:
             if not catalog.is_erased(row) and (dry_run or self._erase_if(row.position, is_idle)):
                 pruned.append(catalog.session_of(row))
         if not dry_run:
-            self._scrub()
+            self._finish_erasing()
         return pruned
 
     def export(self, format: Format, filters: Filters = _EVERYTHING) -> Export:
@@ -231,7 +243,8 @@ class Inbox:
                 erasure.erase_all(connection, row)
         return row is not None
 
-    def _scrub(self) -> None:
+    def _finish_erasing(self) -> None:
+        self._journal.sync()
         if not self._scrubber.scrub():
             raise StorageError(
                 "The rows are erased, but another program is reading the database, so traces "

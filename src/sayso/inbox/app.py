@@ -35,7 +35,7 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
     secret = InboxSettings.load(inbox_token=token).inbox_token or new_token()
     database, scrubber = inbox._database, inbox._scrubber
     metrics = Metrics(database)
-    receiver = Receiver(database, scrubber, metrics, require_key=require_key)
+    receiver = Receiver(database, scrubber, inbox._journal, metrics, require_key=require_key)
 
     @asynccontextmanager
     async def tidying(_app: FastAPI) -> AsyncIterator[None]:
@@ -79,6 +79,7 @@ def _keep_tidy(inbox: Inbox, receiver: Receiver, stopped: threading.Event) -> No
     database = inbox._database
     while not stopped.is_set():
         try:
+            inbox._journal.sync()  # for what other machines have erased
             inbox._scrubber.scrub_if_rested()
             while receiver.is_idle and not stopped.is_set() and search.has_backlog(database):
                 with database.write() as connection:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, false, func, select
 from sayso.formats import dsh
 from sayso.inbox import derived, messages, metadata, search
 from sayso.inbox.holdings import Holdings
+from sayso.inbox.journal import entries
 from sayso.inbox.reading import stored
 from sayso.inbox.schema import erased_events, events, feedback, sessions
 from sayso.log.values import MAX_SEQ
@@ -42,6 +43,7 @@ _EMPTY_FEEDBACK = (
 
 def erase(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
     """Erase what the sender took back, and set `values`. Returns the session's new row."""
+    entries.add(connection, [entries.new(row, "revoked", seqs=seqs.dumps(), columns=values)])
     return _erase(connection, row, seqs, _DELETE_FEEDBACK, values)
 
 
@@ -54,8 +56,17 @@ def erase_all(connection: Connection, row: Any) -> None:
         "erased": (Ranges.loads(row.erased) | holdings.received).dumps(),
         "erased_asides": (holdings.erased_asides | asides).dumps(),
     }
+    if seqs := holdings.received:
+        entries.add(connection, [entries.new(row, "erased", seqs=seqs.dumps(), columns=values)])
     # Emptied, a rating's row still outranks its earlier versions, which may yet arrive.
-    _erase(connection, row, holdings.received, _EMPTY_FEEDBACK, values)
+    _erase(connection, row, seqs, _EMPTY_FEEDBACK, values)
+
+
+def repeat(
+    connection: Connection, row: Any, seqs: Ranges, values: dict[str, Any], *, by_team: bool
+) -> Any:
+    """One of the two above, as the journal has it. Returns the session's new row."""
+    return _erase(connection, row, seqs, _EMPTY_FEEDBACK if by_team else _DELETE_FEEDBACK, values)
 
 
 def marks(connection: Connection, session: int, first: int, last: int) -> dict[int, list[Any]]:

@@ -17,6 +17,7 @@ from sayso.inbox import keys
 from sayso.inbox.ingest import limits, otlp_json, protobuf
 from sayso.inbox.ingest.records import Batch, read_batch
 from sayso.inbox.ingest.store import store
+from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.metrics import Metrics
 from sayso.storage.database import Database
 from sayso.storage.scrubbing import Scrubber
@@ -48,10 +49,17 @@ def is_local(request: Request) -> bool:
 
 class Receiver:
     def __init__(
-        self, database: Database, scrubber: Scrubber, metrics: Metrics, *, require_key: bool
+        self,
+        database: Database,
+        scrubber: Scrubber,
+        journal: Journal,
+        metrics: Metrics,
+        *,
+        require_key: bool,
     ) -> None:
         self._database = database
         self._scrubber = scrubber
+        self._journal = journal
         self._metrics = metrics
         self._require_key = require_key
         self._decoding = CapacityLimiter(_DECODED_AT_ONCE)
@@ -109,6 +117,8 @@ class Receiver:
         self._metrics.records.labels("dropped").inc(readable - outcome.stored - rejected)
         if outcome.stored:
             self.has_stored.set()
+        if outcome.revoked or outcome.withdrew or outcome.dropped_text:
+            self._journal.sync()
         if outcome.revoked and self._database.size() <= _AWAITED_SCRUB_BYTES:
             self._scrubber.scrub()
         elif outcome.dropped_text and self._is_scrub_unnoticed():

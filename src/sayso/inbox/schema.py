@@ -91,6 +91,18 @@ erased_events = Table(
     Index("erased_events_seq", "session", "seq"),
 )
 
+# See `journal`.
+erasures = Table(
+    "erasures",
+    _tables,
+    Column("position", Serial, primary_key=True),  # order of commit
+    Column("id", Text, nullable=False),
+    Column("entry", Text, nullable=False),  # JSON
+    Column("waits_for", Text),  # the lifecycle, if a restore has left the inbox without it
+    Index("erasures_id", "id", unique=True),
+    partial_index("erasures_waiting", "waits_for", where="waits_for IS NOT NULL"),
+)
+
 # The latest word on each rating and remark. A withdrawn one stays, emptied, to outrank late puts.
 feedback = Table(
     "feedback",
@@ -206,4 +218,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002", "inbox_0003"))
+INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002", "inbox_0003", "inbox_0005"))

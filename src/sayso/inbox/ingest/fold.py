@@ -1,6 +1,6 @@
 """Fold feedback events into current feedback: for each rating, the highest seq wins."""
 
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -8,6 +8,7 @@ from sayso.inbox import bulk, derived, metadata, search
 from sayso.inbox.ingest.admission import Arrival
 from sayso.inbox.ingest.limits import dump_event
 from sayso.inbox.ingest.records import Change, IncomingEvent
+from sayso.inbox.journal import entries
 from sayso.inbox.schema import feedback
 from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
@@ -89,8 +90,19 @@ def _save(
             indexer.add(findable, session, key)
     bulk.insert(connection, feedback, list(_EMPTY), [list(row.values()) for row in rows.values()])
     metadata.add(connection, rows.values())
+    losses = (_loss(winners[key][0].row, known[key], rows[key]) for key in replaced)
+    entries.add(connection, [entry for entry in losses if entry])
     return any(
         getattr(known[key], name) not in (None, rows[key][name])
         for key in replaced
         for name in _TYPED
     )
+
+
+def _loss(session: Any, old: Any, new: dict[str, Any]) -> entries.Entry | None:
+    """What a restored backup must not bring back of a rating's earlier version."""
+    rating = {"feedback": new["id"], "seq": new["seq"]}
+    if new["kind"] is None:
+        return entries.new(session, "withdrawn", **rating)
+    gone = [name for name in get_args(entries.Field) if getattr(old, name) not in (None, new[name])]
+    return entries.new(session, "edited", fields=gone, **rating) if gone else None

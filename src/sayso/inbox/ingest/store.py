@@ -13,6 +13,7 @@ from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest import fold, limits
 from sayso.inbox.ingest.admission import Arrival, admit
 from sayso.inbox.ingest.records import Batch, EventRow, Identity
+from sayso.inbox.journal import replay
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
@@ -39,6 +40,7 @@ class Outcome:
     stored: int = 0
     revoked: bool = False
     dropped_text: bool = False  # an edit or a withdrawal did
+    withdrew: bool = False
 
 
 def store(database: Database, batch: Batch) -> Outcome:
@@ -58,11 +60,14 @@ def store(database: Database, batch: Batch) -> Outcome:
                 outcome.dropped_text |= _write(connection, arrivals)
         outcome.stored += sum(len(arrival.events) for arrival in arrivals)
     outcome.revoked = any(r.revokes for records in batch.sessions.values() for r in records)
+    changes = (r.change for records in batch.sessions.values() for r in records)
+    outcome.withdrew = any(change and "kind" not in change.values for change in changes)
     return outcome
 
 
 def _arrivals(connection: Connection, batch: Batch, group: list[Identity]) -> Iterator[Arrival]:
     rows = connection.execute(_LOCK, {"lifecycles": [one.lifecycle_id for one in group]}).all()
+    rows = replay.greet(connection, list(rows))
     locked = {Identity(row.lifecycle_id, row.session_id, row.format_version): row for row in rows}
     for identity in group:
         arrival = admit(connection, locked[identity], batch.sessions[identity], batch.rejected)
