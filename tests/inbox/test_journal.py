@@ -60,7 +60,7 @@ def test_the_manuals_steps_restore_a_backup_without_what_was_erased(new_database
     database = new_database()
     is_sqlite = "://" not in database
     database = path if is_sqlite else database
-    late = exchange("ann@example.org", "secretlate", note="secretlate")
+    late = exchange("late", "secretlate", note="secretlate")
     with Inbox(database) as inbox, local_inbox(inbox) as post:
 
         def send(*records):
@@ -78,13 +78,13 @@ def test_the_manuals_steps_restore_a_backup_without_what_was_erased(new_database
         assert len(inbox.prune(older_than=timedelta(days=1))) == 1
         inbox.erase("erased")
         send(*late, revocation("revoked"))
-        send(revocation("ann@example.org"))
+        send(revocation("late"))
         send(put(3, 1, session="edited", note="new", correction="narwhal"))
         for name in ("withdrawn", "unrated"):
             send(bare(3, "message-delete", {"messageId": "m1"}, session=name))
         written = journal_in(tmp_path).read_text()
     assert len(written.splitlines()) == 7
-    assert not re.search("secret|ann@|narwhal", written)
+    assert not re.search('secret|narwhal|"late"', written)
 
     if is_sqlite:
         put_back(path)
@@ -150,6 +150,7 @@ def test_erasures_from_before_the_upgrade_reach_a_backup_of_the_first_release(pa
     Inbox(path).close()
     with Inbox(backup) as inbox:
         assert [session.session_id for session in inbox.sessions()] == ["deleted"]
+        assert [event.type for event in inbox.events("revoked")] == ["feedback/revoke"]
 
 
 @pytest.mark.parametrize(

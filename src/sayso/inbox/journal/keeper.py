@@ -49,7 +49,9 @@ class Journal:
             # Someone who may only read the database can still open it.
             with suppress(StorageError), self._database.write() as connection:
                 connection.execute(
-                    note.on_conflict_do_update(["name"], set_={"value": str(self.path)})
+                    note.on_conflict_do_update(
+                        index_elements=["name"], set_={"value": str(self.path)}
+                    )
                 )
         return bool(replayed)
 
@@ -129,7 +131,7 @@ class Journal:
             if not os.path.exists(path):  # in a folder that is closed to us, so not ours either
                 return None
             raise _unreadable(path, error) from None
-        return last and last.id
+        return last.id if last else None
 
 
 def _position(connection: Connection, entry_id: str | None) -> int | None:

@@ -43,7 +43,7 @@ def upgrade() -> None:
 def _earlier_erasures(connection: sa.Connection) -> Iterator[dict[str, str]]:
     for row in connection.execute(sa.text(_TOMBSTONES)).all():
         if row.erased_below or row.revoked_at is not None:
-            below = f"[0,{row.erased_below}]" if row.erased_below else "[]"  # the end is left out
+            below = f"[0,{row.erased_below - 1}]" if row.erased_below else "[]"
             columns = {name: getattr(row, name) for name in _OF_A_REVOCATION}
             yield _row(row, kind="revoked", seqs=below, columns=columns)
         if row.erased != "[]":
