@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from sayso.redaction import DEFAULT_RULES, Record, Rule
     from sayso.session.handle import Session
     from sayso.session.sharing import Revocation
+    from sayso.subjects.standing import Erasure
 
 __version__ = VERSION
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "AsyncSayso",
     "AsyncSession",
     "Closed",
+    "Erasure",
     "Event",
     "FeedbackEvent",
     "FeedbackItem",
@@ -95,6 +97,7 @@ _MODULES = {
     "redaction": ("DEFAULT_RULES", "Record", "Rule"),
     "session.handle": ("Session",),
     "session.sharing": ("Revocation",),
+    "subjects.standing": ("Erasure",),
     "host": ("FeedbackEvent",),
     "outbound.preview": ("Preview",),
     "delivery.receipts": ("Receipt",),

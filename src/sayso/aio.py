@@ -6,7 +6,7 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import Future
 from itertools import islice
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from sayso.app import Sayso
 from sayso.feedback.calls import Feedback
@@ -16,6 +16,7 @@ from sayso.session.collection import Sessions
 from sayso.session.handle import Session, SessionFields
 from sayso.session.lender import callers_loop
 from sayso.session.sharing import Sharing
+from sayso.subjects.calls import Subjects
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -46,6 +47,7 @@ def _constructor(
     def __init__(self: "AsyncSayso", /, *args: _P.args, **kwargs: _P.kwargs) -> None:
         self._sync = build(*args, **kwargs)
         self.sessions = AsyncSessions(self._sync.sessions)
+        self.subjects = AsyncSubjects(self._sync.subjects)
 
     functools.update_wrapper(__init__, Sayso.__init__)
     return __init__
@@ -109,19 +111,24 @@ class AsyncSession(SessionFields):
     fork = _converted(Session.fork, _session)
 
 
-class SessionListing:
+class Listing(Generic[_R]):
     """Use `async for` to read a page at a time, or `await` for a list of all."""
 
+    def __init__(self, items: Iterator[_R]) -> None:
+        self._items = items
+
+    async def __aiter__(self) -> AsyncIterator[_R]:
+        while page := await asyncio.to_thread(lambda: list(islice(self._items, _LIST_PAGE))):
+            for item in page:
+                yield item
+
+    def __await__(self) -> Generator[Any, None, list[_R]]:
+        return asyncio.to_thread(lambda: list(self._items)).__await__()
+
+
+class SessionListing(Listing[AsyncSession]):
     def __init__(self, sessions: Iterator[Session]) -> None:
-        self._sessions = map(AsyncSession, sessions)
-
-    async def __aiter__(self) -> AsyncIterator[AsyncSession]:
-        while page := await asyncio.to_thread(lambda: list(islice(self._sessions, _LIST_PAGE))):
-            for session in page:
-                yield session
-
-    def __await__(self) -> Generator[Any, None, list[AsyncSession]]:
-        return asyncio.to_thread(lambda: list(self._sessions)).__await__()
+        super().__init__(map(AsyncSession, sessions))
 
 
 class AsyncSessions:
@@ -141,11 +148,23 @@ class AsyncSessions:
         return SessionListing(self._sync.list())
 
 
+class AsyncSubjects:
+    def __init__(self, subjects: Subjects) -> None:
+        self._sync = subjects
+
+    erase = _threaded(Subjects.erase)
+
+    def export(self, name: str) -> Listing[str]:
+        """All that the host holds of this person, as JSON Lines."""
+        return Listing(self._sync.export(name))
+
+
 class AsyncSayso:
     """`Sayso`, with `await`. The constructor takes the same arguments and opens the database."""
 
     _sync: Sayso
     sessions: AsyncSessions
+    subjects: AsyncSubjects
 
     __init__ = _constructor(Sayso)
     status = _threaded(Sayso.status)

@@ -32,6 +32,7 @@ from sayso.storage.database import Database
 from sayso.storage.gate import Gate
 from sayso.storage.janitor import Janitor
 from sayso.storage.schema import HOST
+from sayso.subjects.calls import Subjects
 
 if TYPE_CHECKING:
     from sayso.destinations.exporter import Exporter
@@ -120,6 +121,7 @@ class Sayso:
         )
         self._closing = threading.RLock()
         self.sessions = Sessions(self._host)
+        self.subjects = Subjects(self._host)
         if courier is not None:
             courier.resume()
         runtime.running.add(self)

@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from sayso.cli import demo, feedback, importing, inbox, operations, serve, sessions, sharing
+from sayso.cli import (
+    demo,
+    feedback,
+    importing,
+    inbox,
+    operations,
+    serve,
+    sessions,
+    sharing,
+    subjects,
+)
 from sayso.cli.terminal import fail
 from sayso.errors import SaysoError, StorageError
 from sayso.version import VERSION
@@ -19,6 +29,7 @@ app = typer.Typer(
 )
 for module in (importing, sessions, feedback, sharing, serve, demo, operations):
     app.add_typer(module.commands)
+app.add_typer(subjects.commands, name="subject")
 app.add_typer(inbox.commands, name="inbox")
 
 

@@ -45,6 +45,9 @@ Destination = Annotated[
         metavar="URL", help="The only endpoint that its feedback may go to. '' removes it."
     ),
 ]
+Subject = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Whose conversation it is. '' removes it.")
+]
 Rater = Annotated[str | None, typer.Option(help="Who is speaking, where several people rate.")]
 SessionId = Annotated[str, typer.Argument(metavar="SESSION", help="The session's id.")]
 HostDatabase = Annotated[

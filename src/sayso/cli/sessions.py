@@ -12,6 +12,7 @@ from sayso.cli.options import (
     MaxShare,
     OlderThan,
     SessionId,
+    Subject,
     open_host,
     share_of,
 )
@@ -116,19 +117,20 @@ def fork(
     through_seq: Annotated[int | None, typer.Option(help="The last event to copy.")] = None,
     max_share: MaxShare = None,
     destination: Destination = None,
+    subject: Subject = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
     """Copy a session into a new one, without its ratings, and print the new id.
 
-    It inherits the limit and the destination, unless you give others.
+    It inherits the limit, the destination and the subject, unless you give others.
     """
     from sayso.session import documents
 
     with open_host(database) as sayso:
         child = sayso.sessions.get(session_id).fork(new_id, through_seq)
         try:
-            child.update(max_share=share_of(max_share), destination=destination)
+            child.update(max_share=share_of(max_share), destination=destination, subject=subject)
         except InvalidInput:
             sayso.sessions.delete(child.id)
             raise

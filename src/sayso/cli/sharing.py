@@ -16,6 +16,7 @@ from sayso.cli.options import (
     Rater,
     SessionId,
     ShareLevel,
+    Subject,
     open_host,
     share_of,
 )
@@ -71,10 +72,11 @@ def policy(
     session_id: SessionId,
     max_share: MaxShare = None,
     destination: Destination = None,
+    subject: Subject = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show or change how much a session may share, and where to. Sends nothing.
+    """Show or change how much a session may share, where to, and whose it is. Sends nothing.
 
     Lowering the limit cancels the wider shares that have not left.
     """
@@ -82,14 +84,15 @@ def policy(
 
     with open_host(database) as sayso:
         session = sayso.sessions.get(session_id)
-        if max_share is not None or destination is not None:
-            session.update(max_share=share_of(max_share), destination=destination)
+        if (max_share, destination, subject) != (None, None, None):
+            session.update(max_share=share_of(max_share), destination=destination, subject=subject)
         own = session.sharing.policy()
     if as_json:
         print_json({"sessionId": session.id} | to_document(own))
     else:
         say(f"Max share:   {own.max_share}")
         say(f"Destination: {own.destination or 'none of its own, so SAYSO_ENDPOINT applies'}")
+        say(f"Subject:     {one_line(own.subject or 'none')}")
 
 
 @commands.command()

@@ -22,6 +22,11 @@ These apply it when feedback is given:
     acts, resending   feedback events, each with its grant and its receipt
     holding           with `history`, keeps the app's text just while a grant needs it
 
+These find one person's data, and take it back:
+
+    ownership, traces whose a session is, and whose it was once it no longer says
+    erasing           one rater's feedback in a session that is not theirs
+
 The rest is storage (outline, state, grants, receipts), sessions with a past (inheritance, upgrade,
 deleted, revocability), and the name of a recipient (destination).
 """

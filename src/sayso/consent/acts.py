@@ -100,10 +100,13 @@ class Acts:
         self._grant(given, terms, shared, None)
         return event
 
-    def revoke(self, *, misses_messages: bool = False) -> tuple[Event, list[str]]:
+    def revoke(
+        self, *, misses_messages: bool = False, tells_kin: bool = True
+    ) -> tuple[Event, list[str]]:
         """Returns the event, and the destinations that are owed it.
 
         With `misses_messages`, the app may hold more of the conversation than the log does.
+        Without `tells_kin`, the caller has told the session's imported copies.
         """
         log, key = self._log, {"lifecycle": self._log.lifecycle_id}
         keeper = Keeper(log)
@@ -111,7 +114,7 @@ class Acts:
         keeper.progress.revoked_unseen_at = clock.now() if misses_messages else None
         keeper.save()
         self._keep_private_in_forks(Ranges.of(log.connection.scalars(_OF_ANY_ITEM, key)))
-        if catalog.is_imported(log.connection, log.lifecycle_id):
+        if tells_kin and catalog.is_imported(log.connection, log.lifecycle_id):
             inheritance.tell_imported_kin(log)
         [event] = log.append([revocation_draft(log.next_seq)])
         destinations = grants.retract_session(log, event.seq)

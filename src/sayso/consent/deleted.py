@@ -1,26 +1,26 @@
 """What is kept of a deleted session, so that what left it can still be taken back.
 
-That is its receipts, with every name as a keyed hash, and the keyed digests of an imported text.
+That is its receipts, with every name as a keyed hash, the keyed digests of an imported text, and
+the traces by which its subject and its raters find it.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.consent import grants, receipts, revoked, state
+from sayso.consent import grants, receipts, revoked, state, traces
 from sayso.consent.acts import revocation_draft
 from sayso.consent.receipts import Given
 from sayso.consent.revocability import is_revocable, latest_revocation, shared_forks
 from sayso.consent.sentences import revocation_sentence
-from sayso.log import catalog
+from sayso.consent.traces import KeyedHash
+from sayso.log import catalog, raters
+from sayso.log.catalog import Header
 from sayso.log.model import FORMAT_VERSION
 from sayso.log.store import Log
 from sayso.storage.schema.delivery import NOWHERE
 from sayso.storage.schema.delivery import receipts as table
 from sayso.storage.schema.log import sessions
-
-KeyedHash = Callable[[str, str], str]  # of a kind of name, and the name
 
 _its_receipts = table.c.lifecycle_id == bindparam("lifecycle")
 _NAMES = select(*table.c["seq", "destination", "message_id", "rater"]).where(_its_receipts)
@@ -51,12 +51,19 @@ class Revoked(NamedTuple):
     destinations: list[str]
 
 
-def prepare(log: Log, session_id: str, keyed_hash: KeyedHash) -> set[int]:
-    """Call just before a session is deleted. Returns the seqs that retractions still need."""
+def prepare(log: Log, header: Header, keyed_hash: KeyedHash, *, is_lent: bool) -> set[int]:
+    """Call just before a session is deleted. Returns the seqs that retractions still need.
+
+    A chat that `is_lent` by the app outlives its session, so whose it is must be known later.
+    """
     may_have_left = grants.any_attempted(log)
+    traces.note_raters(log, header, keyed_hash)
     owed = grants.keep_only_retractions(log)
-    key = {"lifecycle": log.lifecycle_id}
-    if not (may_have_left or owed):
+    key, is_kept = {"lifecycle": log.lifecycle_id}, bool(may_have_left or owed)
+    traces.forget(log, but_raters=is_kept)
+    if (is_kept or is_lent) and (subject := state.standing(log).policy.subject):
+        traces.note_subject(log, header, subject, keyed_hash)
+    if not is_kept:
         log.connection.execute(_DISCARD, key)
         return owed
     origin = state.memory(log).progress.origin
@@ -66,8 +73,8 @@ def prepare(log: Log, session_id: str, keyed_hash: KeyedHash) -> set[int]:
         key
         | {"at": seq, "to": destination, "idempotency_key": None}
         | {"message_id": message_id and keyed_hash("message", message_id)}
-        | {"rater": rater and keyed_hash("rater", rater)}
-        | {"deleted_session": keyed_hash("session", session_id)}
+        | {"rater": rater and raters.hashed(rater, keyed_hash)}
+        | {"deleted_session": keyed_hash("session", header.id)}
         for seq, destination, message_id, rater in log.connection.execute(_NAMES, key)
     ]
     if renamed:
@@ -81,15 +88,27 @@ def lifecycles(connection: Connection, session_id: str, keyed_hash: KeyedHash) -
     return list(dict.fromkeys(found))
 
 
-def revoke(
-    connection: Connection, lifecycle_id: str, session_id: str, keyed_hash: KeyedHash
-) -> Revoked:
-    """Owe a revocation to each destination that had a grant, unless it has one or is owed it."""
+def reopen(connection: Connection, lifecycle_id: str) -> Log | None:
+    """Lock a deleted session, to append a retraction. None if nothing can have left it."""
     key = {"lifecycle": lifecycle_id}
     log = Log(connection, lifecycle_id, next_seq=0)
     grants.lock_deliveries(log)
     connection.execute(_HISTORY.with_for_update(), key).all()  # there is no session to lock
-    history = connection.execute(_HISTORY, key).all()
+    if not (history := connection.execute(_HISTORY, key).all()):
+        return None
+    log.next_seq = history[-1].seq + 1  # a share ends at its own feedback
+    return log
+
+
+def file_receipts(log: Log, session_id: str, keyed_hash: KeyedHash) -> None:
+    """Put a deleted session's new receipts with its others."""
+    filed = {"lifecycle": log.lifecycle_id, "deleted_session": keyed_hash("session", session_id)}
+    log.connection.execute(_FILE_UNDER, filed)
+
+
+def revoke(log: Log, session_id: str, keyed_hash: KeyedHash) -> Revoked:
+    """Owe a revocation to each destination that had a grant, unless it has one or is owed it."""
+    history = log.connection.execute(_HISTORY, {"lifecycle": log.lifecycle_id}).all()
     latest = {row.destination: row for row in history if row.destination != NOWHERE}
     unrevoked = [
         destination
@@ -98,7 +117,7 @@ def revoke(
     ]
     if not unrevoked:
         return Revoked(history[-1].seq, sorted(latest))
-    log.next_seq = seq = history[-1].seq + 1  # a share ends at its own feedback
+    seq = log.next_seq
     log.append([revocation_draft(seq)])
     revoked.wake(log)
     for destination in unrevoked:
@@ -106,7 +125,7 @@ def revoke(
         grants.owe(log, destination, seq)
         given = Given(seq, "revocation", "feedback")
         receipts.issue(log, given, revocation_sentence(destination), destination)
-    connection.execute(_FILE_UNDER, key | {"deleted_session": keyed_hash("session", session_id)})
+    file_receipts(log, session_id, keyed_hash)
     return Revoked(seq, sorted(latest))
 
 

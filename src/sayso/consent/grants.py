@@ -54,6 +54,9 @@ _UNSENT = (
 _this_grant = grants.c.id == bindparam("grant")
 _CANCEL = grants.delete().where(_this_grant)
 _NARROW = grants.update().where(_this_grant)
+_UNNAME = (
+    grants.update().where(_its_grants, grants.c.event_seq == bindparam("at")).values(item_key=None)
+)
 _RESTATE = events.update().where(
     events.c.lifecycle_id == bindparam("lifecycle"), events.c.seq == bindparam("at")
 )
@@ -112,6 +115,18 @@ def add_delivery(
 
 def cancel_for_item(log: Log, item_key: str, why: str) -> None:
     _cancel(log, lambda row: row.item_key == item_key and row.expires_at is not None, why)
+
+
+def cancel_for_events(log: Log, seqs: Ranges, why: str) -> None:
+    """These feedback events go with no grant, their own or another's. Retractions stand."""
+    _cancel(log, lambda row: row.event_seq in seqs and row.expires_at is not None, why)
+    exclude(log, seqs)
+
+
+def unname(log: Log, seqs: list[int]) -> None:
+    """The key of a rating holds its rater's name, and a retraction can do without it."""
+    if seqs:
+        log.connection.execute(_UNNAME, [{"lifecycle": log.lifecycle_id, "at": s} for s in seqs])
 
 
 def cancel_wider(log: Log, max_share: Share) -> None:
@@ -183,6 +198,14 @@ def has_unsent(log: Log) -> bool:
 def any_attempted(log: Log) -> bool:
     """Whether anything may have left."""
     return any(account.attempted for account in lock_deliveries(log).values())
+
+
+def left_or_owed(log: Log) -> dict[str, Ranges]:
+    """By destination, what may have left and the retractions that will."""
+    found = {name: account.attempted for name, account in lock_deliveries(log).items()}
+    for row in log.connection.execute(_OPEN.where(_is_retraction), {"lifecycle": log.lifecycle_id}):
+        found[row.destination] |= Ranges.of([row.event_seq])
+    return found
 
 
 def keep_only_retractions(log: Log) -> set[int]:

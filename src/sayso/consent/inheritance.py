@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from sayso.consent import outline, revoked, state
+from sayso.consent import outline, revoked, state, traces
 from sayso.consent.home import KeptHome
 from sayso.consent.keeper import Keeper
 from sayso.consent.scope import TurnEvents
@@ -48,12 +48,16 @@ def inherit(parent: Log, fork: Log) -> None:
         progress.undecided = memory.progress.undecided
     state.save_progress(fork, replace(progress, turn=latest.turn if latest else None))
     state.save_policy(fork, state.standing(parent).policy)
+    traces.inherit(parent, fork)
     if progress.has_revoked or memory.home.of("retold"):
         revoked.inherit(fork, parent.lifecycle_id)
 
 
 def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
     """An imported fork has a log of its own making, so all that it inherited stays home or none."""
+    policy, subject = state.standing(fork).policy, state.standing(parent).policy.subject
+    if policy.subject is None and subject is not None:
+        state.save_policy(fork, replace(policy, subject=subject))
     if state.memory(parent).home.of("revoked", "cleared"):
         keeper = Keeper(fork)
         keeper.keep("revoked", Ranges([(0, seed_length - 1)]))
@@ -62,16 +66,24 @@ def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
         revoked.inherit(fork, parent.lifecycle_id)
 
 
-def tell_imported_kin(log: Log) -> None:
+def tell_imported_kin(*logs: Log) -> None:
     """Copies of a conversation that were imported before its revocation keep it home too.
 
     This locks their sessions, so call `catalog.take_turn_with_imports` before locking any.
     """
-    for lifecycle_id in revoked.imports_that_repeat(log):
+    for lifecycle_id in revoked.imports_that_repeat(*logs):
         with suppress(SessionNotFound):  # another process has just deleted it
-            keeper = Keeper(Log.lock(log.connection, lifecycle_id))
+            keeper = Keeper(Log.lock(logs[0].connection, lifecycle_id))
             keeper.keep_what_kin_revoked()
             keeper.save()
+
+
+def forewarn_imported_kin(logs: list[Log]) -> None:
+    """The same, for sessions that are about to be revoked."""
+    for log in logs:
+        revoked.remember(log, 0, state.memory(log).progress.origin)
+    if logs:
+        tell_imported_kin(*logs)
 
 
 def copies(elder: Log, fork: Log, seqs: Ranges) -> Ranges:

@@ -29,11 +29,13 @@ class SessionPolicy:
 
     max_share: Share = "session"
     destination: str | None = None
+    subject: str | None = None  # the person whose conversation it is
 
     def within(self, other: "SessionPolicy") -> "SessionPolicy":
         """This policy, with whatever restriction the other adds."""
         max_share = narrowest(self.max_share, other.max_share)
-        return SessionPolicy(max_share, self.destination or other.destination)
+        destination = self.destination or other.destination
+        return SessionPolicy(max_share, destination, self.subject or other.subject)
 
     def recipient(self, process: Policy) -> str | None:
         """Where new feedback goes, if anywhere."""

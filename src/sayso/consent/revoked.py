@@ -30,7 +30,6 @@ _COUNT = select(func.count()).where(_ours, revoked.c.shows_kinship)
 _IMPORTED = (
     select(tables.outline.c.lifecycle_id, tables.outline.c.digests)
     .join(imports, imports.c.lifecycle_id == tables.outline.c.lifecycle_id)
-    .where(imports.c.lifecycle_id != bindparam("lifecycle"))
     .execution_options(yield_per=5000)
 )
 
@@ -109,13 +108,13 @@ def adopt_from_kin(log: Log, origin: str | None) -> bool:
     return bool(kin)
 
 
-def imports_that_repeat(log: Log) -> list[str]:
-    """The lifecycles of the other imported sessions that say something that this one revoked."""
-    key = {"lifecycle": log.lifecycle_id}
+def imports_that_repeat(*logs: Log) -> list[str]:
+    """The lifecycles of the other imported sessions that say something that these revoked."""
+    connection, own = logs[0].connection, {log.lifecycle_id for log in logs}
     ours = select(revoked.c.digest).where(_ours, revoked.c.shows_kinship)
-    digests = set(log.connection.scalars(ours, key))
-    others = log.connection.execute(_IMPORTED, key)
-    return sorted({other for other, said in others if not digests.isdisjoint(said.split())})
+    digests = {digest for one in own for digest in connection.scalars(ours, {"lifecycle": one})}
+    others = connection.execute(_IMPORTED)
+    return sorted({other for other, said in others if not digests.isdisjoint(said.split())} - own)
 
 
 def _add(log: Log, statement: Prepared, digests: Iterable[str], shows_kinship: bool) -> None:

@@ -51,6 +51,10 @@ def revocation_sentence(destination: str | None) -> str:
     return f"A request to erase what was shared will be sent to {_host(destination)}."
 
 
+def erasure_sentence(destination: str) -> str:
+    return f"A request to erase this rater's feedback will be sent to {_host(destination)}."
+
+
 def _host(destination: str) -> str:
     """An exporter's destination is only a name."""
     return urlsplit(destination).netloc if "://" in destination else destination

@@ -17,7 +17,7 @@ from sayso.storage.schema.consent import consents
 from sayso.storage.upsert import upsert
 
 _ours = consents.c.lifecycle_id == bindparam("lifecycle")
-_POLICY = ("max_share", "destination")
+_POLICY = ("max_share", "destination", "subject")
 _HOME = ("reasons", "shares_hidden", "shareable", "kept_home")
 _READ_STANDING = Prepared(select(*consents.c[(*_POLICY, *_HOME[:-1])]).where(_ours))
 _READ_MEMORY = Prepared(select(*consents.c["progress", "kept_home", "shares_hidden"]).where(_ours))
@@ -59,9 +59,9 @@ class Memory:
 
 def standing(log: Log) -> Standing:
     row = _READ_STANDING.first(log.connection, {"lifecycle": log.lifecycle_id})
-    max_share, destination, reasons, shares_hidden, shareable = row or (None,) * 5
+    max_share, destination, subject, reasons, shares_hidden, shareable = row or (None,) * 6
     return Standing(
-        SessionPolicy(max_share or "session", destination),
+        SessionPolicy(max_share or "session", destination, subject),
         tuple(reasons.split()) if reasons else (),
         bool(shares_hidden),
         EVERYTHING if shareable is None else Ranges.loads(shareable),

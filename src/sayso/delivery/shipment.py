@@ -22,7 +22,7 @@ from sayso.destinations.outcomes import (
     Unexplained,
     Unfit,
 )
-from sayso.log.model import DELETE, REVOKE
+from sayso.log.model import RETRACTIONS
 from sayso.otlp import wire
 from sayso.outbound.pages import current_puts
 from sayso.outbound.records import RecordBuilder, stub, utf8_length
@@ -160,7 +160,7 @@ class Shipment:
         is_large = utf8_length(record.body) > STUB_ABOVE_BYTES
         if not is_large:
             self._limit.forget()
-        can_be_stubbed = wire.WITHHELD not in record.extra and record.type not in (DELETE, REVOKE)
+        can_be_stubbed = wire.WITHHELD not in record.extra and record.type not in RETRACTIONS
         if is_large and can_be_stubbed:
             self._next([[wire.Parcel(origin, [stub(record, "too-large")])]])
         elif not isinstance(failure, Unexplained):

@@ -23,6 +23,7 @@ from sayso.feedback.items import CATEGORIES, RATINGS, Category, FeedbackItem, Ra
 from sayso.host import Host
 from sayso.log.catalog import Header
 from sayso.log.model import Event
+from sayso.log.raters import check_name
 from sayso.log.store import Found, Log
 from sayso.log.values import check_choice, check_id, check_seq, to_json, utf8_size
 from sayso.settings import SHARE_LEVELS, Share
@@ -267,7 +268,7 @@ def rated_answer(log: Log, message_id: str, through_seq: int | None = None) -> F
 
 def check_options(rater: str | None, share: Share | None, through_seq: int | None) -> None:
     if rater is not None:
-        check_id(rater, "The rater")
+        check_name(rater, "The rater")
     if share is not None:
         check_choice(share, SHARE_LEVELS, "share")
     if through_seq is not None:

@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Connection, bindparam, literal_column, select
 
 from sayso import clock
 from sayso.errors import StorageError
@@ -13,6 +13,7 @@ from sayso.log.values import from_json, to_json
 from sayso.settings import Share
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema.log import feedback_items
+from sayso.storage.scrubbing import ask_for_scrub
 
 Rating = Literal["positive", "negative"]
 Category = Literal[
@@ -42,6 +43,13 @@ _ONE = Prepared(select(feedback_items.c.item).where(_this_item))
 _INSERT = Prepared(feedback_items.insert())
 _UPDATE = Prepared(feedback_items.update().where(_this_item))
 _DELETE = feedback_items.delete().where(_this_item)
+_is_theirs = feedback_items.c.rater == bindparam("name")
+_DELETE_THEIRS = feedback_items.delete().where(_its_items, _is_theirs)
+_PRIVATE_IN = select(feedback_items.c.lifecycle_id).where(
+    _is_theirs,
+    feedback_items.c.rater != literal_column("''"),  # spelt as in the index
+    feedback_items.c.event_seq.is_(None),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +116,8 @@ def save(log: Log, item: FeedbackItem, event_seq: int | None, *, is_new: bool) -
     key = key_of(item.message_id, item.rater)
     values = {"item": to_json(as_json(item))[0], "event_seq": event_seq}
     if is_new:
-        _INSERT.run(log.connection, {"lifecycle_id": log.lifecycle_id, "item_key": key} | values)
+        named = {"lifecycle_id": log.lifecycle_id, "item_key": key, "rater": item.rater}
+        _INSERT.run(log.connection, named | values)
     else:
         _UPDATE.run(log.connection, {"lifecycle": log.lifecycle_id, "key": key} | values)
 
@@ -122,6 +131,19 @@ def make_private(log: Log) -> None:
 
 def remove(log: Log, key: str) -> None:
     log.connection.execute(_DELETE, {"lifecycle": log.lifecycle_id, "key": key})
+
+
+def private_in(connection: Connection, rater: str) -> set[str]:
+    """The lifecycles in which this rater has a private rating."""
+    return set(connection.scalars(_PRIVATE_IN, {"name": rater}))
+
+
+def remove_of_rater(log: Log, rater: str) -> dict[str, FeedbackItem]:
+    """Returns them by key."""
+    theirs = {key_of(item.message_id, rater): item for item in all_of(log) if item.rater == rater}
+    log.connection.execute(_DELETE_THEIRS, {"lifecycle": log.lifecycle_id, "name": rater})
+    ask_for_scrub(log.connection)
+    return theirs
 
 
 def remove_all(log: Log) -> None:

@@ -13,6 +13,7 @@ from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound, VersionConflict
 from sayso.inbox import erasure, schema, scrubbing
 from sayso.inbox.export import Export
+from sayso.inbox.ingest import raters
 from sayso.inbox.keys import Keys
 from sayso.inbox.model import (
     STATES,
@@ -57,6 +58,8 @@ class Inbox:
         self._database = Database(location, schema.INBOX)
         self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
         self.keys = Keys(self._database)
+        if raters.heed_stored(self._database):
+            self._scrubber.scrub()
 
     def sessions(self, *, erased: bool = False) -> Iterator[ReceivedSession]:
         """Every session, in order of first arrival. With `erased`, tombstones too."""

@@ -32,6 +32,7 @@ _MARK = erased_events.insert().from_select(
 )
 _MARKS = select(erased_events).where(_in_span(erased_events))
 _DELETE_EVENTS = events.delete().where(_in_span(events))
+_EMPTY_EVENTS = events.update().where(_in_span(events)).values(data="{}", size=2)
 _DELETE_FEEDBACK = feedback.delete().where(_in_span(feedback))
 _EMPTY_FEEDBACK = (
     feedback.update()
@@ -58,6 +59,23 @@ def erase_all(connection: Connection, row: Any) -> None:
     _erase(connection, row, holdings.received, _EMPTY_FEEDBACK, values)
 
 
+def empty_feedback(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
+    """Leave nothing of these feedback events but their seqs, types and times, and set `values`.
+
+    They still count as received, so the session is as complete as it was. Returns its new row.
+    """
+    session = row.position
+    if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
+        _unindex_feedback(connection, session, seqs)
+        for statement in (_EMPTY_FEEDBACK, _EMPTY_EVENTS):
+            connection.execute(statement, spans)
+        ask_for_scrub(connection)
+        if row.shared is not None:
+            values["shared"] = derived.shared_ranges(connection, session).dumps()
+    update = sessions.update().where(sessions.c.position == session).values(values)
+    return connection.execute(update.returning(sessions)).one()
+
+
 def marks(connection: Connection, session: int, first: int, last: int) -> dict[int, list[Any]]:
     """By seq, what is remembered of the erased events in a span."""
     found = defaultdict(list)
@@ -71,10 +89,7 @@ def _erase(
 ) -> Any:
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
-        erased = [key for key, seq in given if seq in seqs]
-        search.forget_notes(connection, erased)
-        metadata.forget(connection, erased)
+        _unindex_feedback(connection, session, seqs)
         for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
@@ -93,6 +108,13 @@ def _erase(
         values |= dict.fromkeys(HEADER_COLUMNS)
     update = sessions.update().where(sessions.c.position == session).values(values)
     return connection.execute(update.returning(sessions)).one()
+
+
+def _unindex_feedback(connection: Connection, session: int, seqs: Ranges) -> None:
+    given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
+    erased = [key for key, seq in given if seq in seqs]
+    search.forget_notes(connection, erased)
+    metadata.forget(connection, erased)
 
 
 def _index_afresh(connection: Connection, session: int) -> None:

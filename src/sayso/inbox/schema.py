@@ -52,6 +52,7 @@ sessions = Table(
     Column("revocation_received_at", BigInteger),
     Column("lost_through", BigInteger),  # this and the next: see `Revocation`
     Column("restored", Boolean),
+    Column("erased_raters", Text),  # JSON; see `ingest.raters`
     UniqueConstraint("lifecycle_id", "session_id", "format_version", name="sessions_identity"),
     Index("sessions_id", "session_id"),
 )
@@ -89,6 +90,14 @@ erased_events = Table(
     Column("id_hash", BigInteger),
     Column("was_stub", Boolean, nullable=False),
     Index("erased_events_seq", "session", "seq"),
+)
+
+# Requests to erase a rater that an earlier release stored as events, and did not carry out.
+unheeded_erasures = Table(
+    "unheeded_erasures",
+    _tables,
+    Column("session", BigInteger, primary_key=True, autoincrement=False),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
 )
 
 # The latest word on each rating and remark. A withdrawn one stays, emptied, to outrank late puts.
@@ -206,4 +215,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002", "inbox_0003"))
+INBOX = Schema("inbox", _tables, revisions=("inbox_0001", "inbox_0002", "inbox_0003", "inbox_0004"))

@@ -24,6 +24,7 @@ MAX_LABEL_BYTES = 4096
 _IMPORTS_LOCK = 0x5A751  # PostgreSQL's advisory locks are numbers
 
 _BY_ID = select(sessions).where(sessions.c.id == bindparam("session"))
+_BY_LIFECYCLE = select(sessions).where(sessions.c.lifecycle_id == bindparam("lifecycle"))
 _FORKS = select(sessions).where(sessions.c.ancestor == bindparam("lifecycle"))
 _SOURCE = select(imports.c.source).where(imports.c.lifecycle_id == bindparam("lifecycle"))
 _INSERT = sessions.insert().returning(sessions)
@@ -87,12 +88,22 @@ def find(connection: Connection, session_id: str) -> Header:
     return _header(row)
 
 
+def headers(connection: Connection, lifecycle_ids: Collection[str]) -> list[Header]:
+    """Of those that still exist, oldest first."""
+    rows = (connection.execute(_BY_LIFECYCLE, {"lifecycle": one}).first() for one in lifecycle_ids)
+    return sorted((_header(row) for row in rows if row), key=lambda header: header.position)
+
+
 def unstored(connection: Connection, session_id: str, lifecycle_id: str) -> Header | None:
     """A session that costs no write until it is used. None if that lifecycle was deleted."""
-    if connection.scalar(_IS_RETIRED, {"lifecycle": lifecycle_id}):
+    if is_retired(connection, lifecycle_id):
         return None
     now = clock.now()
     return Header(0, lifecycle_id, session_id, FORMAT_VERSION, now, None, None, None, None, False)
+
+
+def is_retired(connection: Connection, lifecycle_id: str) -> bool:
+    return connection.scalar(_IS_RETIRED, {"lifecycle": lifecycle_id}) is not None
 
 
 def retire(connection: Connection, lifecycle_id: str) -> None:
@@ -190,6 +201,11 @@ def fork(log: Log, parent: Header, session_id: str | None, through_seq: int | No
     )
     own_ids.copy(log, child.lifecycle_id, length)
     return child
+
+
+def forks(log: Log) -> list[Header]:
+    """The sessions of which this is the nearest ancestor that still exists."""
+    return list(map(_header, log.connection.execute(_FORKS, {"lifecycle": log.lifecycle_id})))
 
 
 def descendants(log: Log) -> list[tuple[Header, int]]:

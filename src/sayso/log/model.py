@@ -23,6 +23,9 @@ PUT = "feedback/message-put"
 DELETE = "feedback/message-delete"
 REMARK = "feedback/record"
 REVOKE = "feedback/revoke"
+ERASE_RATER = "feedback/erase-rater"  # asks for one rater's earlier feedback events to be erased
+RETRACTIONS = (DELETE, REVOKE, ERASE_RATER)  # they hold only ids
+ERASED = "feedback/erased"  # keeps the seq of an erased rater's rating or remark, and never leaves
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 import hmac
 from collections.abc import Iterator
 
-from sayso.log.model import DELETE, MESSAGE_TYPES, PUT, REMARK, REVOKE, is_failure
+from sayso.log import raters
+from sayso.log.model import MESSAGE_TYPES, PUT, REMARK, RETRACTIONS, is_failure
 from sayso.log.values import from_json, to_json
 from sayso.otlp import wire
 from sayso.outbound.pages import Page, read_page
@@ -59,7 +60,7 @@ class RecordBuilder:
                 extra |= _share_attributes(claimed.flat())
                 is_current = item_key is not None and page.current_puts[item_key] == seq
                 body = self._feedback_body(event_type, body, is_current)
-                if event_type in (DELETE, REVOKE):
+                if event_type in RETRACTIONS:
                     # These hold only ids, and no rule may stand in a retraction's way.
                     yield wire.WireRecord(seq, event_type, time, body, False, extra)
                     continue
@@ -104,7 +105,7 @@ class RecordBuilder:
             holder.pop("correction", None)
         if "rater" in holder:
             # Hashed whatever the rules are, so that a withdrawal always matches its rating.
-            holder["rater"] = self.keyed_hash("rater", holder["rater"])
+            holder["rater"] = raters.hashed(holder["rater"], self.keyed_hash)
         return to_json(data)[0]
 
 

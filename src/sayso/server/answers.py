@@ -39,6 +39,7 @@ class Session(Answer):
     seed_length: int | None = None
     max_share: Share
     destination: str | None = None
+    subject: str | None = None
     metadata: dict[str, Any] | None = None
 
 
@@ -231,6 +232,23 @@ class Revocation(Answer):
     seq: int
     destinations: list[str]
     shared_forks: list[str]
+
+
+class ErasureRequest(Answer):
+    session_id: str
+    lifecycle_id: str
+    destination: str
+    state: ReceiptState
+    reason: str | None = None
+
+
+class Erasure(Answer):
+    sessions: list[str] = Field(description="The ids of those that this call deleted.")
+    feedback: int = Field(description="Ratings and remarks that it erased in other sessions.")
+    sent: list[ErasureRequest]
+    waiting: list[ErasureRequest] = Field(description="Not accepted yet, or rejected.")
+    reassigned: list[str] = Field(description="Sessions left alone, which have lost this subject.")
+    scrubbed: bool = Field(description="Whether the text has left SQLite's files too.")
 
 
 class Token(Answer):

@@ -16,7 +16,7 @@ from sayso.server.access import Service
 from sayso.server.openapi import complete_document
 from sayso.server.pages import LOOK, add_pages
 from sayso.server.paths import KeepIdsEncoded
-from sayso.server.routes import feedback, sessions, sharing
+from sayso.server.routes import feedback, sessions, sharing, subjects
 from sayso.server.script import serve_widget
 from sayso.server.settings import ServerSettings
 from sayso.session.lender import callers_loop
@@ -51,7 +51,7 @@ def create_app(
         login = Login(settings.token, name="host", look=LOOK, variable="SAYSO_TOKEN")
     app = new_app(title="Sayso", version=VERSION, redirect_slashes=False)
     app.state.service = Service(sayso if isinstance(sayso, Sayso) else sayso._sync, login)
-    for routes in (feedback, sharing, sessions):
+    for routes in (feedback, sharing, sessions, subjects):
         app.include_router(routes.router)
     app.add_api_route(
         "/healthz", check_health, operation_id="health", response_model=answers.Health

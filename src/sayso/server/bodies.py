@@ -63,6 +63,7 @@ class SessionOptions(Body):
     destination: str | None = Field(
         None, description="The only OTLP logs URL that feedback may go to. Empty removes it."
     )
+    subject: str | None = Field(None, description="Whose conversation it is. Empty removes it.")
     metadata: dict[str, Any] | None = Field(None, description=_METADATA)
 
 

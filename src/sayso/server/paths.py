@@ -25,6 +25,11 @@ MessageId = Annotated[
     Path(alias="messageId", description="Sayso's id, or the app's own.", examples=["a1"]),
     AfterValidator(decode_id),
 ]
+SubjectName = Annotated[
+    str,
+    Path(alias="name", description="A subject or a rater, percent-encoded.", examples=["ann"]),
+    AfterValidator(decode_id),
+]
 
 
 class KeepIdsEncoded:

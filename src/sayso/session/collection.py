@@ -3,24 +3,24 @@
 import builtins
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
 from sayso import clock
-from sayso.consent import deleted, grants, state
-from sayso.consent.acts import Acts
+from sayso.consent import deleted, grants, state, traces
 from sayso.consent.policy import SessionPolicy
 from sayso.delivery.receipts import Receipt, read_receipts
 from sayso.errors import InvalidInput, SessionExists, SessionNotFound
-from sayso.feedback import items
 from sayso.host import Host
 from sayso.log import catalog
 from sayso.log.details import Metadata, check_metadata
 from sayso.log.store import Log
 from sayso.log.values import check_id
 from sayso.session.handle import Session
-from sayso.session.options import changed_policy
+from sayso.session.options import apply_policy, changed_policy
+from sayso.session.removal import derived_lifecycle, remove
 from sayso.session.sharing import Revocation
 from sayso.settings import Share
 
@@ -40,14 +40,15 @@ class Sessions:
         cwd: str | None = None,
         max_share: Share | None = None,
         destination: str | None = None,
+        subject: str | None = None,
         metadata: Metadata | None = None,
     ) -> Session:
         """Start a session, with a random id if none is given. Raises `SessionExists`.
 
         No feedback on it can share more than `max_share`, or go anywhere but to `destination`.
-        Its answers are stamped with `metadata`.
+        `subject` names the person whose conversation it is. Answers are stamped with `metadata`.
         """
-        policy = changed_policy(self._host, SessionPolicy(), max_share, destination)
+        policy = changed_policy(self._host, SessionPolicy(), max_share, destination, subject)
         metadata = check_metadata(metadata)
         with self._host.gate.write() as connection:
             unstored = None if id is None else self._unstored(connection, id)
@@ -79,14 +80,15 @@ class Sessions:
         cwd: str | None = None,
         max_share: Share | None = None,
         destination: str | None = None,
+        subject: str | None = None,
         metadata: Metadata | None = None,
     ) -> Session:
         """On a session that exists, the policy given can only restrict. `update` changes it freely.
 
-        So a lower `max_share` is applied, and a `destination` if the session has none. Keys of
-        `metadata` are added where the session lacks them.
+        So a lower `max_share` is applied, and a `destination` or a `subject` if the session has
+        none. Keys of `metadata` are added where the session lacks them.
         """
-        wanted = changed_policy(self._host, SessionPolicy(), max_share, destination)
+        wanted = changed_policy(self._host, SessionPolicy(), max_share, destination, subject)
         while True:
             with suppress(SessionNotFound):
                 session = self.get(id)
@@ -96,7 +98,12 @@ class Sessions:
                     return session
             with suppress(SessionExists):
                 return self.create(
-                    id, cwd=cwd, max_share=max_share, destination=destination, metadata=metadata
+                    id,
+                    cwd=cwd,
+                    max_share=max_share,
+                    destination=destination,
+                    subject=subject,
+                    metadata=metadata,
                 )
 
     def delete(self, id: str) -> None:
@@ -106,7 +113,7 @@ class Sessions:
         """
         header = self.get(id)._header
         with self._host.gate.write() as connection:
-            self._remove(catalog.lock_log(connection, header), id)
+            remove(self._host, catalog.lock_log(connection, header), header)
         self._host.janitor.scrub()
 
     def revoke(self, id: str) -> Revocation:
@@ -123,8 +130,9 @@ class Sessions:
         keyed_hash = host.builder.keyed_hash
         with host.gate.write() as connection:
             earlier = [
-                deleted.revoke(connection, lifecycle_id, id, keyed_hash)
+                deleted.revoke(log, id, keyed_hash)
                 for lifecycle_id in deleted.lifecycles(connection, id, keyed_hash)
+                if (log := deleted.reopen(connection, lifecycle_id))
             ]
             forks = deleted.orphaned_forks(connection, id, successor) if earlier or live else []
         if not (earlier or live):
@@ -157,8 +165,8 @@ class Sessions:
     def prune(self, *, older_than: timedelta | float, dry_run: bool = False) -> builtins.list[str]:
         """Delete sessions idle for `older_than` (a timedelta, or seconds), and return their ids.
 
-        A session with an unsent grant is spared. So is one with a policy for a chat in an app's own
-        tables, which could still be rated.
+        A session with an unsent grant is spared. So is one with a limit or a destination for a chat
+        in an app's own tables, which could still be rated.
         """
         idle_since = clock.now() - _milliseconds(older_than)
         pruned = []
@@ -166,11 +174,12 @@ class Sessions:
             with suppress(SessionNotFound), self._host.gate.write() as connection:
                 log = Log.lock(connection, header.lifecycle_id)
                 is_borrowed = log.borrows or self._host.lender is not None
-                if is_borrowed and state.standing(log).policy != SessionPolicy():
+                limits = replace(state.standing(log).policy, subject=None)
+                if is_borrowed and limits != SessionPolicy():
                     continue
                 if catalog.is_idle(log, idle_since) and not grants.has_unsent(log):
                     if not dry_run:
-                        self._remove(log, header.id)
+                        remove(self._host, log, header)
                     pruned.append(header.id)
         if not dry_run:
             self._host.janitor.scrub(however_large=True)
@@ -181,19 +190,13 @@ class Sessions:
         self._host.gate.check_open()
         return (Session(self._host, header) for header in self._headers())
 
-    def _remove(self, log: Log, id: str) -> None:
-        items.remove_all(log)
-        owed = deleted.prepare(log, id, self._host.builder.keyed_hash)
-        state.remove(log)
-        if log.borrows or self._host.lender:
-            catalog.retire(log.connection, self._derived_lifecycle(id))
-        catalog.remove(log, keep_seqs=owed)
-
     def _restrict(self, session: Session, wanted: SessionPolicy, metadata: Metadata) -> None:
         with self._host.writing(session._header) as log:
             policy = state.standing(log).policy
             if policy.within(wanted) != policy:
-                Acts(log, session._header, self._host.policy).change_policy(policy.within(wanted))
+                apply_policy(self._host, log, session._header, policy.within(wanted))
+            if wanted.subject and policy.subject not in (None, wanted.subject):
+                traces.note_former_subject(log, wanted.subject, self._host.builder.keyed_hash)
             if metadata.keys() - log.metadata.keys():
                 log.set_metadata(check_metadata({**metadata, **log.metadata}))
 
@@ -202,11 +205,7 @@ class Sessions:
         if self._host.lender is None:
             return None
         check_id(id, "The session id")
-        return catalog.unstored(connection, id, self._derived_lifecycle(id))
-
-    def _derived_lifecycle(self, id: str) -> str:
-        """Every process comes to the same one, and nobody without the database's secret can."""
-        return self._host.builder.keyed_hash("lifecycle", id)
+        return catalog.unstored(connection, id, derived_lifecycle(self._host, id))
 
     def _headers(self, idle_since: int | None = None) -> Iterator[catalog.Header]:
         after = None

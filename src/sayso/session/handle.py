@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any
 
 from sayso.consent import inheritance, outline, state
-from sayso.consent.acts import Acts
 from sayso.consent.entries import Entry
 from sayso.consent.recorder import Recorder, recording
 from sayso.errors import InvalidInput, TargetNotFound
@@ -23,7 +22,7 @@ from sayso.log.own_ids import message_ids
 from sayso.log.store import Log
 from sayso.log.values import MAX_SEQ, check_id, check_seq
 from sayso.session.history import read_history
-from sayso.session.options import changed_policy
+from sayso.session.options import apply_policy, changed_policy
 from sayso.session.sharing import Sharing
 from sayso.session.sync import sync
 from sayso.settings import Share
@@ -152,17 +151,20 @@ class Session(SessionFields):
         *,
         max_share: Share | None = None,
         destination: str | None = None,
+        subject: str | None = None,
         metadata: Metadata | None = None,
     ) -> None:
         """Change the session's policy or metadata. What is left out stays as it is.
 
         Lowering `max_share` cancels wider unsent grants. Unsent grants keep their destination.
         With `destination=""`, feedback goes wherever the process that takes it sends. `metadata`
-        replaces the session's, for the answers that are recorded from now on.
+        replaces the session's, for the answers that are recorded from now on. A `subject` also
+        goes to the forks that have none, and `subject=""` removes it.
         """
         with self._writing() as log:
-            policy = changed_policy(self._host, state.standing(log).policy, max_share, destination)
-            Acts(log, self._header, self._host.policy).change_policy(policy)
+            policy = state.standing(log).policy
+            policy = changed_policy(self._host, policy, max_share, destination, subject)
+            apply_policy(self._host, log, self._header, policy)
             if metadata is not None:
                 log.set_metadata(check_metadata(metadata))
 

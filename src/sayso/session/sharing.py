@@ -34,6 +34,14 @@ class Revocation:
     shared_forks: tuple[str, ...]
 
 
+def look_last(host: Host, header: Header) -> bool:
+    """What the app holds now is revoked too, but a broken app cannot stop a revocation."""
+    if host.lender is not None:
+        with suppress(HistoryFailed, HistoryChanged), host.looking(header):
+            return True
+    return False
+
+
 class Sharing:
     """See and control what leaves one session."""
 
@@ -97,7 +105,7 @@ class Sharing:
             return drafter.terms(level, rater=rater).sentence
 
     def policy(self) -> SessionPolicy:
-        """The session's own `max_share` and `destination`."""
+        """The session's own `max_share`, `destination` and `subject`."""
         with self._host.reading(self._header) as log:
             return state.standing(log).policy
 
@@ -143,11 +151,7 @@ class Sharing:
 
         Cancels unsent grants, makes the ratings private, and asks each destination to erase.
         """
-        # What the app holds now is revoked too, but a broken app cannot stop a revocation.
-        has_lender, has_looked = self._host.lender is not None, False
-        if has_lender:
-            with suppress(HistoryFailed, HistoryChanged), self._host.looking(self._header):
-                has_looked = True
+        has_lender, has_looked = self._host.lender is not None, look_last(self._host, self._header)
         with self._host.writing(self._header, reaches_imports=True) as log:
             items.make_private(log)
             event, destinations = Acts(log, self._header, self._host.policy).revoke(

@@ -37,6 +37,10 @@ class Janitor:
             cause = str(error)
         logger.warning("Deleted text is still in SQLite's files, and will go later. %s", cause)
 
+    def is_done(self) -> bool:
+        """Whether no deleted text is left in the files."""
+        return not self._scrubber.is_pending()
+
     def scrub_if_quick(self) -> None:
         """After a delivery, which is too common to make its caller wait."""
         with suppress(StorageError):

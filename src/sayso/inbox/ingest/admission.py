@@ -14,7 +14,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from sayso.inbox import erasure
 from sayso.inbox.holdings import Holdings
-from sayso.inbox.ingest import revocations
+from sayso.inbox.ingest import raters, revocations
 from sayso.inbox.ingest.records import EventRow, IncomingEvent, is_stub
 from sayso.inbox.ingest.revocations import Revocation
 from sayso.inbox.schema import events, feedback, sessions
@@ -52,8 +52,9 @@ class Arrival:
 def admit(
     connection: Connection, row: Any, incoming: list[IncomingEvent], rejected: Counter[str]
 ) -> Arrival:
-    """Carry out revocations, and count in `rejected` what is neither new nor a repeat."""
+    """Carry out erasures, and count in `rejected` what is neither new nor a repeat."""
     row = revocations.apply(connection, row, incoming)
+    row, incoming = raters.apply(connection, row, incoming)
     if row.erased_below or row.revoked_at is not None or row.erased != "[]":
         row, incoming = _unbarred(connection, row, incoming, rejected)
     row, fresh, clashing = _without_repeats(connection, row, incoming)

@@ -15,7 +15,7 @@ from sayso.inbox import messages
 from sayso.inbox.ingest import limits
 from sayso.inbox.ingest.facts import NO_FACTS, Facts, read_facts
 from sayso.inbox.metadata import label
-from sayso.log.model import DELETE, PUT, REMARK, REVOKE, is_empty
+from sayso.log.model import DELETE, ERASE_RATER, PUT, REMARK, REVOKE, is_empty
 from sayso.log.values import MAX_SEQ, check_id, check_seq
 from sayso.otlp import wire
 from sayso.ranges import Ranges
@@ -110,7 +110,7 @@ class IncomingEvent:
         if self._matches(stored.stated_time or stored.time, stored.id_hash):
             return True
         is_comparable = not (self.is_stub or is_stub(stored) or stored.type in _FEEDBACK_TYPES)
-        return is_comparable and stored.data == self.row.data
+        return is_comparable and stored.type != ERASE_RATER and stored.data == self.row.data
 
     def was(self, mark: Any) -> bool:
         """Whether a row of `erased_events` is of this event. A stub's does not bar the real one."""

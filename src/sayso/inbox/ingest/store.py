@@ -15,6 +15,7 @@ from sayso.inbox.ingest.admission import Arrival, admit
 from sayso.inbox.ingest.records import Batch, EventRow, Identity
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.inbox.search import Indexer
+from sayso.log.model import ERASE_RATER
 from sayso.ranges import Ranges
 from sayso.storage.database import Database
 
@@ -37,7 +38,7 @@ _NOTHING_YET = {"received": "[]", "stubs": "[]", "erased_below": 0, "received_at
 @dataclass
 class Outcome:
     stored: int = 0
-    revoked: bool = False
+    revoked: bool = False  # or a rater was erased
     dropped_text: bool = False  # an edit or a withdrawal did
 
 
@@ -57,7 +58,11 @@ def store(database: Database, batch: Batch) -> Outcome:
             if arrivals:
                 outcome.dropped_text |= _write(connection, arrivals)
         outcome.stored += sum(len(arrival.events) for arrival in arrivals)
-    outcome.revoked = any(r.revokes for records in batch.sessions.values() for r in records)
+    outcome.revoked = any(
+        r.revokes or r.row.type == ERASE_RATER
+        for records in batch.sessions.values()
+        for r in records
+    )
     return outcome
 
 

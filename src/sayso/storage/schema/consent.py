@@ -17,6 +17,20 @@ consents = Table(
     Column("shares_hidden", Boolean),
     Column("shareable", Text),  # ranges
     Column("kept_home", Text),  # JSON
+    Column("subject", Text),
+    partial_index("consents_subject", "subject", where="subject IS NOT NULL"),
+)
+
+# What ties a person to a session that no longer names them. See `consent.traces`.
+traces = Table(
+    "traces",
+    tables,
+    Column("person", Text, primary_key=True),  # a keyed hash
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("role", Text, primary_key=True),
+    Column("sealed", Text),
+    Index("traces_session", "lifecycle_id"),
+    sqlite_with_rowid=False,
 )
 
 # One row for each message that was ever shown, and for each that hides others.

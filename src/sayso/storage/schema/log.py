@@ -59,6 +59,7 @@ events = Table(
     ),
     partial_index("events_item", "lifecycle_id", "item_key", "seq", where="item_key IS NOT NULL"),
     partial_index("events_rater", "lifecycle_id", "rater", "seq", where="rater IS NOT NULL"),
+    partial_index("events_person", "rater", where="rater <> ''"),
 )
 
 own_ids = Table(
@@ -95,7 +96,10 @@ feedback_items = Table(
     Column("item_key", Text, nullable=False),  # JSON: [message id, rater]
     Column("event_seq", BigInteger),  # the put that logged this version; NULL while private
     Column("item", Text, nullable=False),  # JSON
+    Column("rater", Text),
     UniqueConstraint("lifecycle_id", "item_key", name="feedback_items_key"),
+    # A rating that is not private is found through its event.
+    partial_index("feedback_items_person", "rater", where="rater <> '' AND event_seq IS NULL"),
 )
 
 # Where an imported session came from, and how much of that source it holds.
