@@ -10,7 +10,14 @@ def test_the_async_classes_have_the_same_calls(tmp_path):
     async def pairs():
         async with AsyncSayso(tmp_path / "host.db") as sayso:
             session = await sayso.sessions.create()
-            twins = (sayso, sayso.sessions, session, session.feedback, session.sharing)
+            twins = (
+                sayso,
+                sayso.sessions,
+                sayso.subjects,
+                session,
+                session.feedback,
+                session.sharing,
+            )
             return [(twin, twin._sync) for twin in twins]
 
     def public(holder):

@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from tests.model.erasure import ErasingWorld
 from tests.model.world import STEPS, World
 from tests.support.receiver import Receiver
 
@@ -16,6 +17,7 @@ parser.add_argument("histories", type=int)
 parser.add_argument("--first-seed", type=int, default=0)
 parser.add_argument("--steps", type=int, default=STEPS, help="after each one's opening turns")
 parser.add_argument("--lending", action="store_true", help="with `Sayso(history=...)`")
+parser.add_argument("--erasing", action="store_true", help="with subjects, who get erased")
 options = parser.parse_args()
 
 logging.getLogger("sayso").setLevel(logging.ERROR)  # the outages are meant
@@ -24,7 +26,8 @@ with Receiver() as receiver:
     for done in range(0, options.histories, SIDE_BY_SIDE):
         seed, size = options.first_seed + done // SIDE_BY_SIDE, SIDE_BY_SIDE
         with tempfile.TemporaryDirectory() as name:
-            world = World(seed, Path(name) / "host.db", Path(name), receiver, lends=options.lending)
+            kind = ErasingWorld if options.erasing else World
+            world = kind(seed, Path(name) / "host.db", Path(name), receiver, lends=options.lending)
             totals += world.run(min(size, options.histories - done), options.steps)
         print(f"seed {seed}: {min(done + size, options.histories):,} histories", flush=True)
 print(", ".join(f"{number:,} {name}" for name, number in totals.most_common()))

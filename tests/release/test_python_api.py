@@ -64,6 +64,7 @@ def test_the_python_api_is_the_released_one(tmp_path):
         session = sayso.sessions.create()
         reached = {
             "Sayso().sessions": sayso.sessions,
+            "Sayso().subjects": sayso.subjects,
             "Session()": session,
             "Session().feedback": session.feedback,
             "Session().sharing": session.sharing,

@@ -31,8 +31,9 @@ FOR_BROWSERS = {
 
 def call_every_route(api, headers):
     """Status by operation id. The routes come from the document, so a new one cannot be missed."""
+    names = {"sessionId": "s1", "messageId": "a1", "seq": 8, "name": "nobody"}
     operations = [
-        (operation["operationId"], method, path.format(sessionId="s1", messageId="a1", seq=8))
+        (operation["operationId"], method, path.format(**names))
         for path, methods in api.app.openapi()["paths"].items()
         for method, operation in methods.items()
         if path != "/healthz"

@@ -54,7 +54,7 @@ def test_generated_requests_get_no_5xx_and_answers_that_fit_the_document(
         @given(cases, st.sampled_from([True, True, False]))
         def check(case, aims_at_the_session):
             if aims_at_the_session and case.path_parameters:
-                real = {"sessionId": "s1", "messageId": "a1", "seq": 8}
+                real = {"sessionId": "s1", "messageId": "a1", "seq": 8, "name": "ann"}
                 case.path_parameters = {name: real[name] for name in case.path_parameters}
             if case.call_and_validate(headers=headers, checks=wanted).status_code < 300:
                 succeeded.add(operation.label)
