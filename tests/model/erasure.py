@@ -59,6 +59,10 @@ class ErasingWorld(World):
         theirs = [life for life in self.subjects if self.subjects[life] == name]
         if set(erasure.sessions) != {one.session.id for one in theirs if self._exists(one)}:
             raise Violation(f"erasure: it deleted {erasure.sessions}")
+        asked = {(one.lifecycle_id, one.destination) for one in (*erasure.sent, *erasure.waiting)}
+        reached = {(one.session.lifecycle_id, to) for one in theirs for to, _ in self.offered(one)}
+        if reached - asked:
+            raise Violation(f"erasure: it does not ask for {reached - asked}")
         self.erased |= self.written[name]
         for life in theirs:
             self.erased |= self.written_in[life] | {text.mark for text in life.chat.texts}
@@ -107,7 +111,7 @@ class ErasingWorld(World):
                 self.written[rater] |= marks
                 self.written_in[life] |= marks
         life = self.chance.choice(family)
-        if self.chance.random() < 0.04 and not isinstance(life.moves.app, ImportedLog):
+        if self.chance.random() < 0.08 and not isinstance(life.moves.app, ImportedLog):
             self.sayso.sessions.delete(life.session.id)
             del self.lives[life.session.lifecycle_id]
             self.counts["deletions"] += 1

@@ -11,6 +11,7 @@ from tests.server.support import BACKEND, SECRETS, TOKEN, as_browser, bearer, pr
 
 BODIES = {
     "messages.add": {"role": "user", "content": "Hello"},
+    "messages.sync": {"messages": [{"role": "user", "content": "Hello"}]},
     "events.append": {"type": "app/x", "data": 1},
     "messageFeedback.put": {"rating": "positive", "ifVersion": None},
     "remarks.record": {"text": "Slow."},
