@@ -49,8 +49,9 @@ def test_a_restored_hosts_request_reaches_what_it_had_sent_under_later_seqs(inbo
 
 def test_a_request_that_the_first_release_only_stored_is_carried_out_on_upgrade(database):
     restore(database, "inbox_0001")
-    [(rater,)] = sql(database, "SELECT rater FROM feedback WHERE session = 3")
-    values = f"""3, 3, 'feedback/erase-rater', {NOON}, 44, '{{"rater": "{rater}"}}'"""
+    rated = "(SELECT position FROM sessions WHERE session_id = 'rated')"
+    [(rater,)] = sql(database, f"SELECT rater FROM feedback WHERE session = {rated}")
+    values = f"""{rated}, 3, 'feedback/erase-rater', {NOON}, 44, '{{"rater": "{rater}"}}'"""
     sql(database, f"INSERT INTO events (session, seq, type, time, size, data) VALUES ({values})")
     assert b"Rain." in held(database)
     with Inbox(database) as inbox:
