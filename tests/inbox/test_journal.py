@@ -116,6 +116,29 @@ def test_the_manuals_steps_restore_a_backup_without_what_was_erased(new_database
         assert notes(inbox) == {"kept": "walrus", "edited": "new", "withdrawn": "again"}
 
 
+def test_an_erased_person_stays_erased(host, inbox, database, new_database, tmp_path):
+    host.sessions.create("ann@example.org", subject="ann").feedback.record("secretown", rater="ann")
+    session = host.sessions.create("bob's")
+    answer = session.add_message("assistant", "Because.")
+    session.feedback.put(answer.id, "negative", note="secretnote", rater="ann")
+    session.feedback.record("secretremark", rater="ann")
+    session.feedback.record("walrus", rater="bob")
+    assert host.flush(10)
+    is_sqlite = "://" not in database
+    restored = new_database()
+    if is_sqlite:
+        sql(database, f"VACUUM INTO '{restored}'")
+    else:
+        follow_manual(tmp_path, database, "pg_dump")
+        follow_manual(tmp_path, restored, "pg_restore")
+    host.subjects.erase("ann")
+    assert host.flush(10)
+    assert sql(restored, "SELECT count(*) FROM feedback WHERE note LIKE '%secret%'") == [(3,)]
+    with Inbox(restored) as again:
+        assert [item.note for item in again.feedback()] == ["walrus"]
+    assert not is_sqlite or not re.search(b"secret(own|note|remark)", sqlite_bytes(restored))
+
+
 def test_each_machine_keeps_a_whole_copy(database, tmp_path, monkeypatch):
     for machine in ("laptop", "server"):
         monkeypatch.setenv("SAYSO_INBOX_ERASURES", str(tmp_path / machine))

@@ -13,6 +13,7 @@ from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound, VersionConflict
 from sayso.inbox import erasure, schema, scrubbing
 from sayso.inbox.export import Export
+from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.keys import Keys
 from sayso.inbox.model import (
@@ -64,7 +65,8 @@ class Inbox:
         self._journal = Journal(self._database, settings.inbox_erasures)
         self.keys = Keys(self._database)
         try:
-            if self._journal.open():
+            has_heeded = raters.heed_stored(self._database)
+            if self._journal.open() or has_heeded:
                 self._scrubber.scrub()
         except BaseException:
             self.close()

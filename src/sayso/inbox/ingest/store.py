@@ -16,6 +16,7 @@ from sayso.inbox.ingest.records import Batch, EventRow, Identity
 from sayso.inbox.journal import replay
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.inbox.search import Indexer
+from sayso.log.model import ERASE_RATER
 from sayso.ranges import Ranges
 from sayso.storage.database import Database
 
@@ -38,7 +39,7 @@ _NOTHING_YET = {"received": "[]", "stubs": "[]", "erased_below": 0, "received_at
 @dataclass
 class Outcome:
     stored: int = 0
-    revoked: bool = False
+    revoked: bool = False  # or a rater was erased
     dropped_text: bool = False  # an edit or a withdrawal did
     withdrew: bool = False
 
@@ -59,7 +60,11 @@ def store(database: Database, batch: Batch) -> Outcome:
             if arrivals:
                 outcome.dropped_text |= _write(connection, arrivals)
         outcome.stored += sum(len(arrival.events) for arrival in arrivals)
-    outcome.revoked = any(r.revokes for records in batch.sessions.values() for r in records)
+    outcome.revoked = any(
+        r.revokes or r.row.type == ERASE_RATER
+        for records in batch.sessions.values()
+        for r in records
+    )
     changes = (r.change for records in batch.sessions.values() for r in records)
     outcome.withdrew = any(change and "kind" not in change.values for change in changes)
     return outcome

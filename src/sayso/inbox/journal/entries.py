@@ -20,6 +20,7 @@ Kind = Literal[
     "erased",  # the team erased or pruned `seqs`
     "withdrawn",  # the event at `seq` ended the rating `feedback`
     "edited",  # the event at `seq` replaced its `fields`
+    "rater",  # the event at `seq`, made at `asked_at`, erased the rater with the mark `rater`
 ]
 Field = Literal["note", "correction", "usage", "metadata"]
 _Column = Literal[
@@ -48,6 +49,8 @@ class Entry(BaseModel):
     feedback: str = ""
     seq: int = 0
     fields: list[Field] = []
+    rater: str = ""
+    asked_at: int = 0
 
     @field_validator("seqs")
     @classmethod

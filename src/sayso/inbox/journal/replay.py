@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from sayso.errors import StorageError
 from sayso.inbox import derived, erasure, metadata, search
+from sayso.inbox.ingest import raters
 from sayso.inbox.journal import entries
 from sayso.inbox.journal.entries import Entry
 from sayso.inbox.schema import erasures, feedback, sessions
@@ -86,6 +87,9 @@ def _apply(connection: Connection, row: Any, entry: Entry) -> Any:
         values: dict[Any, Any] = {} if is_outdated else entry.columns
         seqs, by_team = Ranges.loads(entry.seqs), entry.kind == "erased"
         return erasure.repeat(connection, row, seqs, values, by_team=by_team)
+    if entry.kind == "rater":
+        request = raters.RaterErasure(entry.rater, entry.seq, entry.asked_at)
+        return raters.carry_out(connection, row, request)
     its = (feedback.c.id == entry.feedback) & (feedback.c.session == row.position)
     held = connection.execute(select(feedback).where(its)).first()
     if held is not None and held.seq >= entry.seq:

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "inbox_0005"
-down_revision = "inbox_0003"
+down_revision = "inbox_0004"
 
 _TOMBSTONES = """
     SELECT * FROM sessions WHERE erased_below > 0 OR revoked_at IS NOT NULL OR erased <> '[]'
-    ORDER BY position
+    OR erased_raters IS NOT NULL ORDER BY position
 """
 _WITHDRAWN = """
     SELECT lifecycle_id, session_id, format_version, received_at, id, seq
@@ -49,6 +49,8 @@ def _earlier_erasures(connection: sa.Connection) -> Iterator[dict[str, str]]:
         if row.erased != "[]":
             columns = {"erased": row.erased, "erased_asides": row.erased_asides}
             yield _row(row, kind="erased", seqs=row.erased, columns=columns)
+        for mark, seq, time in json.loads(row.erased_raters or "[]"):
+            yield _row(row, kind="rater", rater=mark, seq=seq, asked_at=time)
     for row in connection.execute(sa.text(_WITHDRAWN)).all():
         yield _row(row, kind="withdrawn", feedback=row.id, seq=row.seq)
 
