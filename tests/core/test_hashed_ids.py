@@ -122,10 +122,10 @@ def test_retractions_arrive_when_the_rules_have_changed(sayso, receiver, tmp_pat
 
 def test_only_what_has_left_keeps_its_form(sayso, open_sayso, receiver):
     session = answered(sayso)
-    receiver.answer = lambda _request: Reply(503)  # it may have been stored all the same
+    receiver.answer = lambda _request: Reply(403)  # it has left all the same
     with rules_that_find_nothing():
         session.feedback.put(ANSWER, "negative", share="feedback")
-        assert not sayso.flush(0.05)
+        assert not sayso.flush(10)
     receiver.answer = lambda _request: None
     session.add_message("assistant", "More.", id="eve@example.org")
     session.feedback.record("Slow.")
@@ -155,6 +155,16 @@ def test_retractions_of_what_never_left_name_only_hashes(sayso, receiver):
     assert sayso.flush(10)
     assert [record.type for record in receiver.records] == ["feedback/revoke"]
     assert b"example.org" not in receiver.raw
+
+
+def test_an_erased_raters_withdrawal_names_the_message_as_it_left(sayso, receiver):
+    with rules_that_find_nothing():
+        answered(sayso).feedback.put(ANSWER, "negative", rater="eve", share="feedback")
+        assert sayso.flush(10)
+    sayso.subjects.erase("eve")
+    assert sayso.flush(10)
+    put, withdrawal, _ = receiver.records
+    assert withdrawal.data["messageId"] == put.data["item"]["messageId"] == ANSWER
 
 
 def test_ids_that_left_the_first_release_keep_their_form(database, open_sayso, receiver):

@@ -176,7 +176,7 @@ def test_a_file_that_gains_pointer_maps_during_a_sweep_stays_whole(sayso, databa
         if start == 0:
             with closing(sqlite3.connect(database, isolation_level=None)) as connection:
                 connection.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
-                connection.execute("CREATE TABLE spare AS SELECT zeroblob(900000)")
+                connection.execute("CREATE TABLE spare AS SELECT zeroblob(5000000)")
                 connection.execute("DROP TABLE spare")
         look(self, start)
 

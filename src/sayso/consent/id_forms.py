@@ -22,7 +22,7 @@ from sayso.redaction import builtin
 from sayso.storage.batched import Batched
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema import delivery
-from sayso.storage.schema.delivery import deliveries, id_forms
+from sayso.storage.schema.delivery import deliveries, id_forms, receipts
 from sayso.storage.schema.log import events, sessions
 
 KeyedHash = Callable[[str, str], str]  # of a kind of name, and the name
@@ -167,11 +167,12 @@ def _messages_that_left(connection: Connection, route: Route) -> set[str]:
     # Of one that the first release deleted, only withdrawals remain, of ids that left as they are.
     is_deleted = connection.scalar(exists) is None
     left = set()
-    for column in (events.c.message_id, events.c.item_key):
-        named = select(events.c.seq, column).filter_by(lifecycle_id=route.lifecycle_id)
+    # The rating of an erased rater names its message only in its receipt.
+    for column in (events.c.message_id, events.c.item_key, receipts.c.message_id):
+        named = select(column.table.c.seq, column).filter_by(lifecycle_id=route.lifecycle_id)
         for seq, name in connection.execute(named.where(column.is_not(None))):
             if is_deleted or seq in route.attempted:
-                left.add(name if column is events.c.message_id else from_json(name)[0])
+                left.add(from_json(name)[0] if column is events.c.item_key else name)
     return left
 
 

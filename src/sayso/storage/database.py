@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from sqlalchemy import Connection, Table
@@ -74,13 +74,8 @@ class Database:
         A small file is written afresh. A larger one is swept, while writers take turns with that.
         """
         try:
-            if self.is_quick_to_rewrite() or not sweeping.can_sweep(self.name):
-                with self._pooled(queue=self._writing) as connection:
-                    connection.exec_driver_sql("VACUUM")
-            else:
-                with self.delaying_forks():
-                    if not sweeping.sweep(self.name, self._writing, self._is_free, _PATIENCE):
-                        return False
+            if not self._clean_pages():
+                return False
         except (OSError, sqlite3.Error) as error:
             raise self._failure(error) from None
         deadline = time.monotonic() + _PATIENCE
@@ -112,6 +107,14 @@ class Database:
             yield
         finally:
             self._leave()
+
+    def _clean_pages(self) -> bool:
+        if not self.is_quick_to_rewrite():
+            with suppress(sweeping.CannotSweep), self.delaying_forks():
+                return sweeping.sweep(self.name, self._writing, self._is_free, _PATIENCE)
+        with self._pooled(queue=self._writing) as connection:
+            connection.exec_driver_sql("VACUUM")
+        return True
 
     def _is_free(self) -> bool:
         """Whether no fork or close is waiting for this object's users."""

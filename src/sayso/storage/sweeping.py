@@ -33,14 +33,19 @@ _descriptors: dict[tuple[int, int], int] = {}
 _opening = threading.Lock()
 
 
+class CannotSweep(Exception):
+    """The file is of a kind that only VACUUM can clean."""
+
+
 def can_sweep(path: str) -> bool:
-    """Not a file with pointer maps or reserved bytes, which Sayso never makes."""
-    if os.name != "posix":
-        return False
-    file = _descriptor(path)
+    return os.name == "posix" and _is_plain(_descriptor(path))
+
+
+def _is_plain(file: int) -> bool:
+    """Not with pointer maps, which can look like b-tree pages, or reserved bytes."""
     header = os.pread(file, 100, 0)
-    is_plain = header[20] == 0 and not any(header[52:56])
-    return is_plain and os.fstat(file).st_size < _page_size(header) * _MOST_PAGES // 2
+    is_usual = header[20] == 0 and not any(header[52:56])
+    return is_usual and os.fstat(file).st_size < _page_size(header) * _MOST_PAGES // 2
 
 
 def sweep(
@@ -49,8 +54,10 @@ def sweep(
     """Afterwards no page holds what was deleted before, though the log may.
 
     `queue` is where this process's writers wait. False if it was stopped, or if a reader or another
-    sweep was in the way for `patience` seconds.
+    sweep was in the way for `patience` seconds. Raises `CannotSweep`, with nothing harmed.
     """
+    if not can_sweep(path):
+        raise CannotSweep
     with ExitStack() as stack:
         writer, reader = (stack.enter_context(closing(_connect(path))) for _ in range(2))
         log = os.open(f"{os.path.realpath(path)}-wal", os.O_RDONLY)  # SQLite never locks this one
@@ -114,6 +121,9 @@ class _Sweep:
             self._suspects.update(self._written())
             frames = self._move_log_to_file()
             if frames is not None:
+                # Another program's VACUUM can change its kind, which shows only now.
+                if not _is_plain(self.file):
+                    raise CannotSweep
                 self._frames_read = frames
                 self._clean(sorted(self._suspects))
                 self._suspects.clear()
