@@ -163,8 +163,9 @@ def test_a_file_with_pointer_maps_is_written_afresh(sayso, database):
     interleave(sayso)
     with closing(sqlite3.connect(database, isolation_level=None)) as connection:
         connection.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
-    assert not sweeping.can_sweep(database)
     sayso.sessions.delete(NAMES[0])
+    assert not sweeping.can_sweep(database)
+    assert sql(database, "PRAGMA integrity_check") == [("ok",)]
     assert traces(database) == NAMES[1:]
 
 
