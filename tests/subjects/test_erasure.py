@@ -107,6 +107,19 @@ def test_a_request_waits_for_its_own_destination_and_a_rejected_one_is_repeated(
 
 
 @on_sqlite
+def test_sessions_whose_ids_left_as_hashes(sayso, database, inbox, inbox_database, receiver):
+    for subject in (ANN, "bob@example.org"):
+        session = sayso.sessions.create(f"chat:{subject}", subject=subject)
+        session.feedback.put(exchange(session).id, "negative", note="quokka", rater=ANN)
+        assert sayso.flush(10)
+        sayso.sessions.delete(session.id)
+    assert len(list(inbox.feedback())) == len(sayso.subjects.erase(ANN).waiting) == 2
+    assert sayso.flush(10)
+    assert not list(inbox.feedback())
+    assert b"@example.org" not in held(database) + held(inbox_database) + receiver.raw
+
+
+@on_sqlite
 def test_who_owns_a_session(sayso):
     parent = sayso.sessions.create("parent")
     early = parent.fork("early")
