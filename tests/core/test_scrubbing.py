@@ -163,6 +163,25 @@ def test_a_file_with_pointer_maps_is_written_afresh(sayso, database):
     interleave(sayso)
     with closing(sqlite3.connect(database, isolation_level=None)) as connection:
         connection.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
-    assert not sweeping.can_sweep(database)
     sayso.sessions.delete(NAMES[0])
+    assert not sweeping.can_sweep(database)
+    assert sql(database, "PRAGMA integrity_check") == [("ok",)]
+    assert traces(database) == NAMES[1:]
+
+
+def test_a_file_that_gains_pointer_maps_during_a_sweep_stays_whole(sayso, database, monkeypatch):
+    interleave(sayso)
+    look = sweeping._Sweep.look
+
+    def vacuum_and_look(self, start):
+        if start == 0:
+            with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+                connection.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
+                connection.execute("CREATE TABLE spare AS SELECT zeroblob(5000000)")
+                connection.execute("DROP TABLE spare")
+        look(self, start)
+
+    monkeypatch.setattr(sweeping._Sweep, "look", vacuum_and_look)
+    sayso.sessions.delete(NAMES[0])
+    assert sql(database, "PRAGMA integrity_check") == [("ok",)]
     assert traces(database) == NAMES[1:]

@@ -11,6 +11,7 @@ from tests.server.support import BACKEND, SECRETS, TOKEN, as_browser, bearer, pr
 
 BODIES = {
     "messages.add": {"role": "user", "content": "Hello"},
+    "messages.sync": {"messages": [{"role": "user", "content": "Hello"}]},
     "events.append": {"type": "app/x", "data": 1},
     "messageFeedback.put": {"rating": "positive", "ifVersion": None},
     "remarks.record": {"text": "Slow."},
@@ -31,8 +32,9 @@ FOR_BROWSERS = {
 
 def call_every_route(api, headers):
     """Status by operation id. The routes come from the document, so a new one cannot be missed."""
+    names = {"sessionId": "s1", "messageId": "a1", "seq": 8, "name": "nobody"}
     operations = [
-        (operation["operationId"], method, path.format(sessionId="s1", messageId="a1", seq=8))
+        (operation["operationId"], method, path.format(**names))
         for path, methods in api.app.openapi()["paths"].items()
         for method, operation in methods.items()
         if path != "/healthz"

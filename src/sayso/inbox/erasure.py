@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, false, func, select
 from sayso.formats import dsh
 from sayso.inbox import derived, messages, metadata, search
 from sayso.inbox.holdings import Holdings
+from sayso.inbox.journal import entries
 from sayso.inbox.reading import stored
 from sayso.inbox.schema import erased_events, events, feedback, sessions
 from sayso.log.values import MAX_SEQ
@@ -32,6 +33,7 @@ _MARK = erased_events.insert().from_select(
 )
 _MARKS = select(erased_events).where(_in_span(erased_events))
 _DELETE_EVENTS = events.delete().where(_in_span(events))
+_EMPTY_EVENTS = events.update().where(_in_span(events)).values(data="{}", size=2)
 _DELETE_FEEDBACK = feedback.delete().where(_in_span(feedback))
 _EMPTY_FEEDBACK = (
     feedback.update()
@@ -42,6 +44,7 @@ _EMPTY_FEEDBACK = (
 
 def erase(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
     """Erase what the sender took back, and set `values`. Returns the session's new row."""
+    entries.add(connection, [entries.new(row, "revoked", seqs=seqs.dumps(), columns=values)])
     return _erase(connection, row, seqs, _DELETE_FEEDBACK, values)
 
 
@@ -54,8 +57,34 @@ def erase_all(connection: Connection, row: Any) -> None:
         "erased": (Ranges.loads(row.erased) | holdings.received).dumps(),
         "erased_asides": (holdings.erased_asides | asides).dumps(),
     }
+    if seqs := holdings.received:
+        entries.add(connection, [entries.new(row, "erased", seqs=seqs.dumps(), columns=values)])
     # Emptied, a rating's row still outranks its earlier versions, which may yet arrive.
-    _erase(connection, row, holdings.received, _EMPTY_FEEDBACK, values)
+    _erase(connection, row, seqs, _EMPTY_FEEDBACK, values)
+
+
+def repeat(
+    connection: Connection, row: Any, seqs: Ranges, values: dict[str, Any], *, by_team: bool
+) -> Any:
+    """One of the two above, as the journal has it. Returns the session's new row."""
+    return _erase(connection, row, seqs, _EMPTY_FEEDBACK if by_team else _DELETE_FEEDBACK, values)
+
+
+def empty_feedback(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
+    """Leave nothing of these feedback events but their seqs, types and times, and set `values`.
+
+    They still count as received, so the session is as complete as it was. Returns its new row.
+    """
+    session = row.position
+    if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
+        _unindex_feedback(connection, session, seqs)
+        for statement in (_EMPTY_FEEDBACK, _EMPTY_EVENTS):
+            connection.execute(statement, spans)
+        ask_for_scrub(connection)
+        if row.shared is not None:
+            values["shared"] = derived.shared_ranges(connection, session).dumps()
+    update = sessions.update().where(sessions.c.position == session).values(values)
+    return connection.execute(update.returning(sessions)).one()
 
 
 def marks(connection: Connection, session: int, first: int, last: int) -> dict[int, list[Any]]:
@@ -71,10 +100,7 @@ def _erase(
 ) -> Any:
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
-        erased = [key for key, seq in given if seq in seqs]
-        search.forget_notes(connection, erased)
-        metadata.forget(connection, erased)
+        _unindex_feedback(connection, session, seqs)
         for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
@@ -93,6 +119,13 @@ def _erase(
         values |= dict.fromkeys(HEADER_COLUMNS)
     update = sessions.update().where(sessions.c.position == session).values(values)
     return connection.execute(update.returning(sessions)).one()
+
+
+def _unindex_feedback(connection: Connection, session: int, seqs: Ranges) -> None:
+    given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
+    erased = [key for key, seq in given if seq in seqs]
+    search.forget_notes(connection, erased)
+    metadata.forget(connection, erased)
 
 
 def _index_afresh(connection: Connection, session: int) -> None:

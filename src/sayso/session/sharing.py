@@ -24,6 +24,7 @@ from sayso.log.store import Found, Log
 from sayso.log.values import check_id, check_seq, from_json, to_json
 from sayso.outbound.preview import Preview, PreviewRecords, accepted_by
 from sayso.settings import Share
+from sayso.storage.schema.delivery import NOWHERE
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ class Revocation:
     seq: int
     destinations: tuple[str, ...]
     shared_forks: tuple[str, ...]
+
+
+def look_last(host: Host, header: Header) -> bool:
+    """What the app holds now is revoked too, but a broken app cannot stop a revocation."""
+    if host.lender is not None:
+        with suppress(HistoryFailed, HistoryChanged), host.looking(header):
+            return True
+    return False
 
 
 class Sharing:
@@ -68,7 +77,8 @@ class Sharing:
             holding.check_as_previewed(log, terms, answer.seq if answer else None)
             if log.borrows:
                 holding.check_lent(log, borrowed.among(log, terms.seqs))
-            sent = accepted_by(log, terms.destination or host.policy.destination) & terms.seqs
+            to = terms.destination or host.policy.destination
+            sent = accepted_by(log, to) & terms.seqs
             kept_home = drafter.left_out(terms.share, terms.conversation, terms.seqs)
             last_seq = terms.conversation.last_seq
             about = facts.of_rating(log, answer) if answer else facts.of_remark(log, last_seq)
@@ -87,6 +97,7 @@ class Sharing:
                 key,
                 log.lent,
                 taken.new_masks if taken else set(),
+                to or NOWHERE,
             ),
             already_sent=sent.count,
             sentence=terms.sentence,
@@ -113,7 +124,7 @@ class Sharing:
             return drafter.terms(level, rater=rater).sentence
 
     def policy(self) -> SessionPolicy:
-        """The session's own `max_share` and `destination`."""
+        """The session's own `max_share`, `destination` and `subject`."""
         with self._host.reading(self._header) as log:
             return state.standing(log).policy
 
@@ -159,11 +170,7 @@ class Sharing:
 
         Cancels unsent grants, makes the ratings private, and asks each destination to erase.
         """
-        # What the app holds now is revoked too, but a broken app cannot stop a revocation.
-        has_lender, has_looked = self._host.lender is not None, False
-        if has_lender:
-            with suppress(HistoryFailed, HistoryChanged), self._host.looking(self._header):
-                has_looked = True
+        has_lender, has_looked = self._host.lender is not None, look_last(self._host, self._header)
         with self._host.writing(self._header, reaches_imports=True) as log:
             items.make_private(log)
             event, destinations = Acts(log, self._header, self._host.policy).revoke(

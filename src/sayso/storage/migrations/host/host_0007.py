@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "host_0007"
-down_revision = "host_0005"
+down_revision = "host_0006"
 
 
 def upgrade() -> None:
