@@ -24,6 +24,7 @@ from sayso.server import create_app, issue_token
 
 MODEL = os.environ["OPENAI_MODEL"]
 RELEASE = "1.4"
+BROKE_OFF = " (The answer broke off.)"
 PROMPTS = {
     "brief": "Answer in one sentence, from these help articles alone.",
     "warm": "Answer warmly and in full, from these help articles alone.",
@@ -132,15 +133,19 @@ def ask(chat_id: ChatId, text: Annotated[str, Body(embed=True, min_length=1)]):
     def stream():
         about = {"model": MODEL, "service_version": RELEASE, "sources": sources}
         about["metadata"] = {"arm": arm}
-        for chunk in chunks:
-            if used := chunk.usage:
-                about["usage"] = {
-                    "input_tokens": used.prompt_tokens,
-                    "output_tokens": used.completion_tokens,
-                }
-            if piece := chunk.choices and chunk.choices[0].delta.content:
-                answer.content += piece
-                yield piece
+        try:
+            for chunk in chunks:
+                if used := chunk.usage:
+                    about["usage"] = {
+                        "input_tokens": used.prompt_tokens,
+                        "output_tokens": used.completion_tokens,
+                    }
+                if piece := chunk.choices and chunk.choices[0].delta.content:
+                    answer.content += piece
+                    yield piece
+        except OpenAIError:  # it is stored all the same, since people want to rate just these
+            answer.content += BROKE_OFF
+            yield BROKE_OFF
         answer.about = about
         with Database.begin() as database:
             database.add(answer)

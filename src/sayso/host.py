@@ -84,8 +84,15 @@ class Host:
                 yield log
                 if log.borrows:
                     holding.settle(log)
+                self.note_lender(log)
                 return
         raise HistoryChanged("The conversation keeps changing. Try again.")
+
+    def note_lender(self, log: Log) -> None:
+        """So that a process without `history` knows of a chat behind a log that is still empty."""
+        if self.lender is not None and not (log.next_seq or log.borrows):
+            log.borrows = True
+            log.touch()
 
     def _look(self, header: Header) -> Callable[[Log], None] | None:
         """Asks the app. What it gave counts only if nobody has recorded a newer state meanwhile."""

@@ -18,6 +18,7 @@ class ModelHandler(BaseHTTPRequestHandler):
     """Chat Completions. The nth request gets "Answer n.", streamed if it asks.
 
     While the server's `gate` is closed, a stream says "Thinking it over", and then only adds dots.
+    A stream that `breaks` ends in an error, after the first word.
     """
 
     def do_POST(self):
@@ -46,6 +47,9 @@ class ModelHandler(BaseHTTPRequestHandler):
                 send(".")
             send(" ")
         send(answer[:7])
+        if self.server.breaks:
+            self.wfile.write(b'data: {"error": {"message": "Overloaded"}}\n\n')
+            return
         send(answer[7:])
         if has_usage:
             usage = {"prompt_tokens": 812, "completion_tokens": 4}
@@ -59,7 +63,7 @@ class ModelHandler(BaseHTTPRequestHandler):
 @pytest.fixture
 def model():
     with ThreadingHTTPServer(("127.0.0.1", 0), ModelHandler) as server:
-        server.requests, server.gate = [], threading.Event()
+        server.requests, server.gate, server.breaks = [], threading.Event(), False
         server.gate.set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

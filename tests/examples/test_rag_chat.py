@@ -86,3 +86,19 @@ def test_a_streamed_answer_is_rated_flipped_and_revoked(
         wait_until(lambda: texts_in("inbox.db") == [])
         assert texts_in("chats.db") == []
     assert texts_in("rag_chat.db") == [QUESTION, ANSWER, PASSAGE]
+
+
+def test_an_answer_that_breaks_off_can_be_rated(serve, examples, page, model, receiver):
+    port, widget = free_port(), Widget(page, "2")
+    serve(port, examples / "rag_chat.py", PORT=str(port))
+    model.breaks = True
+    page.get_by_label("Message").fill(QUESTION)
+    page.get_by_role("button", name="Send").click()
+    page.get_by_text("broke off").wait_for()
+    expect(page.get_by_role("button", name="Send")).to_be_enabled()
+    widget.down.click()
+    widget.show_preview()
+    expect(widget.preview.locator(".record").last).to_contain_text("broke off.)Model: mock")
+    widget.submit()
+    expect(widget.state).to_have_text("Sent")
+    assert b"broke off" in receiver.raw

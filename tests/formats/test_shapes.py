@@ -44,7 +44,11 @@ def parts_of(*history):
         {"role": "user", "id": "m", "time": {"created": 1}},
         {"role": "assistant", "reply": "secret"},
         {"role": "assistant", "text": "secret", "tool_calls": [{"name": "f"}]},
+        {"role": "assistant", "answer": "secret", "reasoning": "Hm."},
+        {"role": "user", "question": "secret", "images": [BASE64]},
         {"role": "tool", "tool_call_id": "c", "output": "secret"},
+        {"role": "tool", "tool_call_id": "c", "content": "", "result": "secret"},
+        {"speaker": "bot", "parts": [{"text": "secret"}]},
         {"role": "user", "content": [{"type": "words", "said": "secret"}]},
         {"role": "user", "content": [text("Hi"), {"type": "txt", "text": "secret"}]},
         {"role": "user", "content": [{"type": "text", "txt": "secret"}]},
@@ -288,3 +292,21 @@ def test_openrouters_reasoning_details_are_read_once(plain, thoughts):
     ]
     answer = {"role": "assistant", "content": "A", "reasoning": plain, "reasoning_details": details}
     assert [part["content"] for part in parts_of(answer)] == [*thoughts, "A"]
+
+
+def test_a_gemini_content_with_no_role_is_the_users():
+    assert [turn.role for turn in turns_of({"id": "m", "parts": [{"text": "Q"}]})] == ["user"]
+
+
+def test_a_reasoning_item_may_hold_plain_text():
+    assert parts_of({"type": "reasoning", "text": "Hm."}) == [
+        {"type": "reasoning", "content": "Hm."}
+    ]
+
+
+def test_the_tools_of_an_early_ui_message_are_read_once():
+    ran = {"state": "result", "toolCallId": "c", "toolName": "f", "args": {"a": 1}, "result": 3}
+    early = {"role": "assistant", "content": "", "toolInvocations": [ran]}
+    later = early | {"parts": [{"type": "tool-invocation", "toolInvocation": ran}]}
+    assert [part["type"] for part in parts_of(early)] == ["tool_call", "tool_call_response"]
+    assert parts_of(later) == parts_of(early)

@@ -33,6 +33,7 @@ def after_earlier(*lines):
         (f"{NAME}\n  {MESSAGE}\n  <command-args></command-args>", "/tidy"),
         ([text("<ide_opened_file>a.py</ide_opened_file>"), text(f"{NAME}{MESSAGE}")], "/tidy"),
         ("<bash-input>ls</bash-input>", "!ls"),
+        ("<user-memory-input>use tabs</user-memory-input>", "#use tabs"),
     ],
 )
 def test_a_command_that_the_model_answers_is_the_users_prompt(load, command, typed):
@@ -78,6 +79,15 @@ PROMPTS = {
     ),
     "a blanked prompt": claude_ai(*_BEFORE, {"text": ""}, {"text": "Done"}),
     "an empty prompt": t.chat("unrelated", "unrelated too", "", "Done"),
+    "an empty turn": {
+        "conversations": [
+            {"from": ("human", "gpt")[n % 2], "value": words}
+            for n, words in enumerate(("unrelated", "unrelated too", "", "Done"))
+        ]
+    },
+    "an editor's selection alone": after_earlier(
+        ("user", [text("<ide_selection>a = 1</ide_selection>")]), ("assistant", "Done")
+    ),
     "content of an unknown kind": chatgpt({"content_type": "new", "said": "?"}),
 }
 

@@ -186,7 +186,8 @@ def test_sources_are_searched_until_they_are_erased(inbox):
 @sqlite_only
 def test_exports_and_commands_have_them(inbox, database, cli):
     stated = {"metadata": {"arm": "=B", "k": 4}, "usage": {"input_tokens": 812}}
-    rating = put(2, 1, ownId="m42", extra=facts(**stated))
+    release = {"name": "shop", "version": "1.4"}
+    rating = put(2, 1, ownId="m42", extra=facts(**stated, model="m7", app=release))
     ingest(inbox, message(0, "user", "Q"), sourced(1, SOURCES), rating, *exchange("old"))
     rows = {
         r["sessionId"]: r for r in map(json.loads, b"".join(inbox.export("jsonl")).splitlines())
@@ -204,3 +205,4 @@ def test_exports_and_commands_have_them(inbox, database, cli):
     shown = cli("inbox", "show", "s", "--database", database).stdout
     for text in ("app's id: m42", "arm==B, k=4", "input_tokens=812", "title=Refunds, uri=kb://7"):
         assert text in shown
+    assert "  model: m7\n  app: shop 1.4\n" in shown

@@ -331,6 +331,14 @@ def test_a_prune_spares_the_policy_of_a_chat_that_lives_on(sayso, session):
     assert sayso.sessions.prune(older_than=0) == ["other"]
 
 
+def test_so_does_a_prune_by_a_process_without_history(sayso, open_sayso):
+    sayso.sessions.create("created", max_share="none")
+    sayso.sessions.get_or_create("restricted", max_share="none")
+    sayso.sessions.get("updated").update(max_share="none")
+    sayso.sessions.get_or_create("labelled", metadata={"plan": "free"})
+    assert open_sayso().sessions.prune(older_than=0) == ["labelled"]
+
+
 def test_the_text_of_an_expired_grant_goes(sayso, session, database):
     session.feedback.put("m2", "negative")
     sql(database, "UPDATE grants SET expires_at = 1")

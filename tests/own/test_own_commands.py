@@ -65,6 +65,17 @@ def test_with_history_they_read_the_apps_tables(cli, app, receiver):
     assert b"Depot log." in receiver.raw
 
 
+def test_a_chat_needs_no_session_yet_and_outlives_a_pruned_one(cli, app, receiver):
+    env = {"SAYSO_HISTORY": "shop:load"}
+    app.sessions.get("c1").sharing.preview()
+    cli("prune", "--older-than", "0s")
+    cli("rate", "c1", "down", env=env)
+    assert b"Leeds" in receiver.raw
+    cli("policy", "unseen", "--max-share", "none", env=env)
+    assert app.sessions.get("unseen").sharing.policy().max_share == "none"
+    assert "Nothing of it had left" in cli("revoke", "mistyped", env=env).stdout
+
+
 def test_whoever_delivers_names_the_app_that_answered(cli, app, receiver):
     def apps():
         records = [record for record in receiver.records if record.type.startswith("feedback/")]

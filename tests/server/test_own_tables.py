@@ -159,6 +159,23 @@ def test_an_async_history_runs_on_the_servers_loop(open_sayso, chat):
         assert loops == [client.portal.call(asyncio.get_running_loop)] * 3
 
 
+@pytest.mark.parametrize("first", ["tokens", "preview", "rating", "policy"])
+def test_a_chat_outlives_its_pruned_session_and_a_token_does_not(api, sayso, session, first):
+    earlier = as_browser(session)
+    session.sharing.preview()
+    assert sayso.sessions.prune(older_than=0) == ["s1"]
+    problem(api.get("s1/preview", headers=earlier), 404, "session-not-found")
+    problem(api.get("s1"), 404, "session-not-found")
+    ask = {
+        "tokens": lambda: api.post("s1/tokens"),
+        "preview": lambda: api.get("s1/preview"),
+        "rating": lambda: api.put("s1/feedback/a1", json=BAD),
+        "policy": lambda: api.patch("s1", json={"maxShare": "turn"}),
+    }
+    assert ask[first]().status_code == 200
+    problem(api.put("s1/feedback/a1", json=BAD, headers=earlier), 404, "session-not-found")
+
+
 def test_the_preview_shows_the_facts_and_sources_that_go(embed, page, session, sayso, receiver):
     widget = embed()
     widget.down.click()

@@ -15,6 +15,7 @@ from sayso.cli.options import (
     Rater,
     SessionId,
     ShareLevel,
+    open_chat,
     open_host,
     share_of,
 )
@@ -69,7 +70,7 @@ def rate(
     if thumb is None and not _can_ask(yes):
         raise typer.BadParameter("say up or down. The dialog needs a terminal, and no --yes.")
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         draft = Draft(
             _answer_id(session, message_id),
             _RATINGS[thumb] if thumb else None,
@@ -127,7 +128,7 @@ def feedback(
     lowered = cast(Any, category and category.lower())
     draft = Draft(category=lowered, note=text, rater=rater, share=share_of(share))
     with open_host(database, history) as sayso:
-        _give(sayso.sessions.get(session_id), draft, yes=yes, as_json=as_json)
+        _give(open_chat(sayso, session_id), draft, yes=yes, as_json=as_json)
 
 
 @commands.command()

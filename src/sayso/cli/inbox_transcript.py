@@ -76,9 +76,10 @@ def print_conversation(conversation: Iterable[Conversation]) -> None:
 
 def _print_heading(session: ReceivedSession) -> None:
     say(f"Session {one_line(session.session_id)}", "bold")
+    sender = " ".join(filter(None, (session.app, session.app_version)))
     facts = (
         f"lifecycle {session.lifecycle_id}",
-        " ".join(filter(None, (session.app, session.app_version))),
+        sender and f"sent by {sender}",
         session.parent_id and f"fork of {session.parent_id}",
         count(session.events, "event"),
         condition(session),
@@ -118,6 +119,8 @@ def _print_feedback(item: Feedback) -> None:
         print_rating(to_document(item), ", ".join(mark for mark in marks if mark))
     facts = {
         "app's id": item.own_id,
+        "model": item.model,
+        "app": " ".join(filter(None, (item.app, item.app_version))),
         "metadata": as_pairs(item.metadata),
         "usage": as_pairs(item.usage),
     }

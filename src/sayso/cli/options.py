@@ -13,6 +13,7 @@ from sayso.errors import HistoryFailed
 
 if TYPE_CHECKING:
     from sayso.app import Sayso
+    from sayso.session.handle import Session
     from sayso.settings import Share
 
 
@@ -98,3 +99,9 @@ def open_host(database: str | None, history: str | None = None) -> Iterator["Say
             if function is not None:
                 raise
             raise HistoryFailed(f"{error} {HISTORY_HINT}") from None
+
+
+def open_chat(sayso: "Sayso", session_id: str) -> "Session":
+    from sayso.session import setup
+
+    return setup.open_chat(sayso.sessions, session_id)

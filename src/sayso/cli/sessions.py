@@ -12,6 +12,7 @@ from sayso.cli.options import (
     MaxShare,
     OlderThan,
     SessionId,
+    open_chat,
     open_host,
     share_of,
 )
@@ -70,7 +71,7 @@ def show(
     from sayso.session.setup import lacks_history
 
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         messages, lacks_text = session.messages(), lacks_history(session)
         ratings = [documents.to_document(item) for item in session.feedback.list()]
         own_events = session.events(after_seq=(session.seed_length or 0) - 1)

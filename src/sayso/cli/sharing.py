@@ -16,6 +16,7 @@ from sayso.cli.options import (
     Rater,
     SessionId,
     ShareLevel,
+    open_chat,
     open_host,
     share_of,
 )
@@ -49,7 +50,7 @@ def preview(
     from sayso.session.documents import preview_json, to_document
 
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         shown = session.sharing.preview(
             share=share_of(share),
             message_id=message_id,
@@ -71,6 +72,7 @@ def policy(
     session_id: SessionId,
     max_share: MaxShare = None,
     destination: Destination = None,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
@@ -80,8 +82,8 @@ def policy(
     """
     from sayso.session.documents import to_document
 
-    with open_host(database) as sayso:
-        session = sayso.sessions.get(session_id)
+    with open_host(database, history) as sayso:
+        session = open_chat(sayso, session_id)
         if max_share is not None or destination is not None:
             session.update(max_share=share_of(max_share), destination=destination)
         own = session.sharing.policy()
@@ -136,6 +138,8 @@ def revoke(
         print_json(result | reports.outcome_json(owed, state))
         return
     say(f"Revoked {one_line(session_id)}. Nothing it holds so far will be sent again.")
+    if not revocation.destinations:  # which also shows up a mistyped id, where any id names a chat
+        say("Nothing of it had left, so no erasure was requested.")
     for destination in dict.fromkeys(receipt.destination for receipt in owed):
         theirs = [receipt for receipt in owed if receipt.destination == destination]
         if all(receipt.state == "sent" for receipt in theirs):

@@ -69,7 +69,7 @@ class Log:
     lifecycle_id: str
     next_seq: int
     stored_metadata: str | None = None
-    borrows: bool = False  # whether any message is a stand-in for text that the app keeps
+    borrows: bool = False  # whether the app keeps the text, and messages are stand-ins for it
     app: App | None = None  # the one whose answers these are; an import has none
     lent: dict[int, Callable[[], str]] = field(default_factory=dict)  # stand-ins' real data
 

@@ -15,7 +15,7 @@ from sayso.log.values import MAX_EVENT_BYTES
 from sayso.server.tokens import Claims, read_token
 from sayso.session.asking import held_to, is_retraction
 from sayso.session.handle import Session
-from sayso.session.setup import Setup, setup_of
+from sayso.session.setup import Setup, open_chat, setup_of
 from sayso.settings import Share
 from sayso.web.guards import Refusal, capped
 from sayso.web.login import Login
@@ -77,9 +77,13 @@ class Caller:
             raise forbidden("This token is for another session.")
         return self._service.session_of(self.claims)
 
+    def open_chat(self, session_id: str) -> Session:
+        """To begin something on it. A browser's token never outlives its session."""
+        return self.open(session_id) if self.claims else open_chat(self.sayso.sessions, session_id)
+
     def open_as_agreed(self, session_id: str, destination: str | None) -> Session:
         """`destination` is the one that the person was told of, empty if sharing was off."""
-        session = self.open(session_id)
+        session = self.open_chat(session_id)
         return session if destination is None else held_to(session, destination or None)
 
     def rater(self, asked: str | None) -> str | None:

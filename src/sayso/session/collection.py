@@ -56,7 +56,9 @@ class Sessions:
             if metadata:
                 Log.lock(connection, header.lifecycle_id).set_metadata(metadata)
             if policy != SessionPolicy():
-                state.save_policy(Log.lock(connection, header.lifecycle_id), policy)
+                log = Log.lock(connection, header.lifecycle_id)
+                state.save_policy(log, policy)
+                self._host.note_lender(log)
             return Session(self._host, header)
 
     def get(self, id: str) -> Session:

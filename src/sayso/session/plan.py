@@ -168,10 +168,15 @@ def _goes_on(old: Part, new: Part) -> bool:
         return False
     if old["type"] in ("text", "reasoning"):
         return bool(new["content"].startswith(old["content"].rstrip().rstrip(_CURSORS).rstrip()))
-    if old["type"] == "tool_call":  # its arguments are text until they are whole, or parsed in part
-        is_text = not old.get("arguments") or isinstance(old["arguments"], str)
-        return old.get("id") == new.get("id") and (is_text or _holds(new, old))
+    if old["type"] == "tool_call":  # some providers give no ids, or the same ones in every answer
+        is_same_call = old.get("id") == new.get("id") and old.get("name") in ("", new.get("name"))
+        return is_same_call and _arguments_go_on(old.get("arguments"), new.get("arguments"))
     return old == new
+
+
+def _arguments_go_on(old: Any, new: Any) -> bool:
+    """They are text until they are whole, unless the SDK parses them in part."""
+    return not old or (isinstance(old, str) and not isinstance(new, str)) or _holds(new, old)
 
 
 def _holds(whole: Any, start: Any) -> bool:
@@ -180,4 +185,5 @@ def _holds(whole: Any, start: Any) -> bool:
         return all(key in whole and _holds(whole[key], value) for key, value in start.items())
     if isinstance(start, list) and isinstance(whole, list):
         return len(start) <= len(whole) and all(map(_holds, whole, start))
-    return str(whole).startswith(str(start))
+    is_alike = isinstance(whole, str) == isinstance(start, str)
+    return is_alike and str(whole).startswith(str(start))

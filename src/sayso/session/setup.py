@@ -43,6 +43,13 @@ def flush(session: Session, timeout: float) -> bool:
     return courier is None or courier.flush(timeout)
 
 
+def open_chat(sessions: Sessions, session_id: str) -> Session:
+    """With `history`, a chat outlives its deleted or pruned session, and gets a new one."""
+    if sessions._host.lender is None:
+        return sessions.get(session_id)
+    return sessions.get_or_create(session_id)
+
+
 def has_history(session: Session) -> bool:
     return session._host.lender is not None
 

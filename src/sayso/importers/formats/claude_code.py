@@ -8,6 +8,7 @@ from typing import Any
 from sayso.errors import InvalidInput
 from sayso.formats import read_item
 from sayso.formats.citations import join_texts
+from sayso.formats.parts import text_of
 from sayso.formats.turn import Turn
 from sayso.formats.usage import usage_in, with_usage
 from sayso.importers.coercion import fields, identifier, label, text
@@ -45,7 +46,11 @@ def recognises(value: Any) -> bool:
 
 def read(values: Iterator[PlacedValue], report: Report) -> Iterator[Conversation]:
     def split_prompt(turn: Turn, _: dict[str, Any]) -> list[Turn]:
-        return without_context(turn, _CONTEXT)
+        turns = without_context(turn, _CONTEXT)
+        # An editor adds its context only to a prompt, so there was one, even if it had no words.
+        if turn.role == "user" and all(piece.role == "system" for piece in turns):
+            turns += [Turn("user", [])] if text_of(turn.parts).lstrip().startswith("<ide_") else []
+        return turns
 
     return read_threads(NAME, with_commands_as_typed(values), report, split_prompt)
 

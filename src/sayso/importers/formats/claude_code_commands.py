@@ -8,7 +8,7 @@ from sayso.importers.coercion import elements, fields, text
 from sayso.importers.results import PlacedValue
 
 _LINES_TO_AN_ANSWER = 200
-_OPENINGS = ("<command-message>", "<command-name>", "<bash-input>")
+_OPENINGS = ("<command-message>", "<command-name>", "<bash-input>", "<user-memory-input>")
 _NAME = re.compile(r"<command-name>/?([^<]*)</command-name>")
 
 
@@ -43,6 +43,8 @@ def _settled(held: list[PlacedValue], is_answered: bool) -> list[PlacedValue]:
 def _as_typed(command: str) -> str:
     if command.startswith("<bash-input>"):
         return "!" + _within(command, "bash-input")
+    if command.startswith("<user-memory-input>"):
+        return "#" + _within(command, "user-memory-input")
     name = _NAME.search(command)
     typed = name[1] if name else _within(command, "command-message")
     return f"/{typed} {_within(command, 'command-args')}".strip()

@@ -41,7 +41,7 @@ def get_session(caller: Who, session_id: SessionId) -> Response:
 @router.patch("/{sessionId}", operation_id="sessions.update", response_model=answers.Session)
 def update_session(caller: Who, session_id: SessionId, body: bodies.SessionOptions) -> Response:
     """Lowering `maxShare` cancels the wider shares that have not left. `metadata` is replaced."""
-    session = caller.open(session_id)
+    session = caller.open_chat(session_id)
     session.update(**body.model_dump())
     return JSONResponse(session_json(session))
 
@@ -151,7 +151,7 @@ def issue_browser_token(
 ) -> Response:
     """A signed, expiring token for one lifecycle of this session and one rater."""
     given = body.model_dump(exclude_none=True) if body else {}
-    return JSONResponse({"token": issue_token(caller.open(session_id), **given)})
+    return JSONResponse({"token": issue_token(caller.open_chat(session_id), **given)})
 
 
 def _page(

@@ -35,7 +35,7 @@ def preview_sharing(
 
     Pass the first page's `throughSeq` to later pages, and with `destination` to the feedback.
     """
-    session, rater = caller.open(session_id), caller.rater(rater)
+    session, rater = caller.open_chat(session_id), caller.rater(rater)
     if resend is not None:
         receipt = _receipt_at(resend, session.sharing.receipts(rater=rater))
         message_id, through_seq = receipt.message_id, asking.last_shared(session, resend)

@@ -165,7 +165,7 @@ class PreviewPanel {
     if (withheld) return this.#entry(labels, [words.unshown.withheld]);
     if (!role || !Array.isArray(data?.parts)) return this.#entry(labels, [data]);
     // Whatever else a message carries goes too, so it is shown too.
-    const { id, ownId, role: _, parts, ...rest } = data;
+    const { id, ownId, role: _, parts, model, ...rest } = data;
     const sources = Array.isArray(rest.sources) ? rest.sources : [];
     if (sources.length) delete rest.sources;
     const isText = (part) => part?.type === "text" && Object.keys(part).length === 2;
@@ -174,6 +174,7 @@ class PreviewPanel {
     const entry = this.#entry(labels, Object.keys(rest).length ? [...values, rest] : values);
     const named = attachments.map(({ name, emptied }) => make("p", {}, marked(words.attachment(name, emptied))));
     entry.append(
+      ...factLines(words, model === undefined ? {} : { model }),
       ...named,
       ...sources.map((source, index) => this.#source(index + 1, source)),
       ...namedSources.map(({ title }, index) => make("p", { class: "unshown" }, marked(words.source(index + 1, title)))),

@@ -29,7 +29,7 @@ sessions = Table(
     Column("seed_length", BigInteger),
     Column("next_seq", BigInteger, nullable=False),
     Column("metadata", Text),  # JSON
-    Column("borrows", Boolean),  # whether any of its messages is a stand-in
+    Column("borrows", Boolean),  # whether the app keeps its text
     UniqueConstraint("lifecycle_id", name="sessions_lifecycle"),
     UniqueConstraint("id", name="sessions_id"),
     partial_index("sessions_ancestor", "ancestor", where="ancestor IS NOT NULL"),
