@@ -19,6 +19,7 @@ from sayso.cli.options import (
     SessionId,
     ShareLevel,
     Subject,
+    open_chat,
     open_host,
     share_of,
 )
@@ -54,7 +55,7 @@ def preview(
     from sayso.session.documents import preview_json, to_document
 
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         shown = session.sharing.preview(
             share=share_of(share),
             message_id=message_id,
@@ -79,6 +80,7 @@ def policy(
     max_share: MaxShare = None,
     destination: Destination = None,
     subject: Subject = None,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
@@ -88,8 +90,8 @@ def policy(
     """
     from sayso.session.documents import to_document
 
-    with open_host(database) as sayso:
-        session = sayso.sessions.get(session_id)
+    with open_host(database, history) as sayso:
+        session = open_chat(sayso, session_id)
         if (max_share, destination, subject) != (None, None, None):
             session.update(max_share=share_of(max_share), destination=destination, subject=subject)
         own = session.sharing.policy()
@@ -163,6 +165,8 @@ def revoke(
         print_json(result | reports.outcome_json(owed, state))
         return
     say(f"Revoked {one_line(session_id)}. Nothing it holds so far will be sent again.")
+    if not revocation.destinations:  # which also shows up a mistyped id, where any id names a chat
+        say("Nothing of it had left, so no erasure was requested.")
     for destination in dict.fromkeys(receipt.destination for receipt in owed):
         theirs = [receipt for receipt in owed if receipt.destination == destination]
         if all(receipt.state == "sent" for receipt in theirs):
