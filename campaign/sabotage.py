@@ -58,7 +58,7 @@ BREAKS = {
     "send_cancelled_grants": ("unauthorised", grants, "cancel_for_item", nothing),
     "send_what_was_taken_back": ("unauthorised", keeper.Keeper, "take_back", nothing),
     "send_revoked_text_again": ("unauthorised", keeper.Keeper, "keep_returned", nothing),
-    "send_summaries_of_revoked_text": ("unauthorised", keeper.Keeper, "_retold_if", nothing),
+    "send_summaries_of_revoked_text": ("unauthorised", keeper.Keeper, "retold_if", nothing),
     "send_other_raters": ("unauthorised", terms.Drafter, "_other_raters", lambda *_: Ranges()),
     "send_replaced_notes": ("unauthorised", RecordBuilder, "_feedback_body", with_every_note),
     "withdraw_with_context": (

@@ -56,7 +56,7 @@ def test_the_main_job(programs, package, tmp_path):
         wait_until(lambda: is_listening(port), 120)
         session = json.loads(sayso("import", ROOT / "examples/weather.json", "--json"))["sessionId"]
         assert sayso("inbox", "list", "--json") == ""
-        assert "accepted" in sayso("rate", session, "down", "--note", "wrong city")
+        assert "Sent to" in sayso("rate", session, "down", "--note", "wrong city")
         assert json.loads(sayso("inbox", "list", "--json"))["complete"]
         shown = sayso("inbox", "show", session)
     finally:

@@ -150,12 +150,10 @@ def test_backoff_grows_with_jitter_and_flush_cuts_it_short(
     open_sayso, database, receiver, move_clock
 ):
     receiver.answer = lambda request: Reply(503)
-    sayso = open_sayso(background=True)
+    idle = open_sayso()
     for _ in range(5):
-        sayso.sessions.create().feedback.record("slow")
+        idle.sessions.create().feedback.record("slow")
     delays = "SELECT due_at - scheduled_at FROM grants WHERE attempts = "
-    wait_until(lambda: len(sql(database, f"{delays}1 OR attempts > 1")) == 5)
-    sayso.close()
     sql(database, "UPDATE grants SET attempts = 9, due_at = 0")
     sayso = open_sayso(background=True)
     wait_until(lambda: len(sql(database, f"{delays}10")) == 5)
@@ -324,15 +322,12 @@ def test_the_stub_of_a_rating_names_the_rating_that_it_replaces(open_sayso, rece
     assert stub.attributes["sayso.rater"] == first.data["item"]["rater"] != "ann"
 
 
-def test_a_share_with_many_gaps_stays_within_what_every_inbox_takes(
-    database, sayso, session, receiver
-):
-    session.extend([("app/trace", 1)] * 200)
-    session.feedback.record("slow", share="feedback")
+def test_a_share_with_many_gaps_stays_within_what_every_inbox_takes(sayso, session, receiver):
+    messages = session.sync([{"role": "user", "content": f"line {n}"} for n in range(200)])
+    session.feedback.record("slow", omit=[message.id for message in messages[1::2]])
     bounds = [seq for seq in range(0, 201, 2) for _end in range(2)]
-    sql(database, f"UPDATE events SET shares = '{bounds}' WHERE seq = 200")
     assert sayso.flush(10)
-    attributes = receiver.records[0].attributes
+    attributes = receiver.records[-1].attributes
     assert attributes["sayso.shares"] == [0, 0, *bounds[-126:]]
     assert json.loads(attributes["sayso.all_shares"]) == bounds
 

@@ -99,7 +99,7 @@ def test_a_session_with_lost_rows_is_reported_and_holds_up_no_other(
     session.feedback.put(exchange(session).id, "negative")
     sql(database, "DELETE FROM events WHERE seq = 0")
     sayso.sessions.create("healthy").feedback.record("slow")
-    wait_until(lambda: sayso.flush(0.5) or receiver.seqs("healthy"))
+    wait_until(lambda: sayso.flush(0.5) or sayso.sessions.receipts("healthy")[0].state == "sent")
     [waiting] = sayso.status().waiting
     assert (waiting.session_id, receiver.seqs("s1")) == ("s1", [])
     assert "lost events" in waiting.reason
@@ -115,7 +115,7 @@ def test_a_corrupt_account_of_one_session_is_reported_and_holds_up_no_other(
     session.feedback.put(exchange(session).id, "negative")
     sql(database, f"UPDATE {table} SET {column} = '['")
     sayso.sessions.create("healthy").feedback.record("slow")
-    wait_until(lambda: sayso.flush(0.5) or receiver.seqs("healthy"))
+    wait_until(lambda: sayso.flush(0.5) or sayso.sessions.receipts("healthy")[0].state == "sent")
     assert (receiver.seqs("s1"), receiver.seqs("healthy")) == ([], [0])
     if column == "rules":
         assert "corrupt" in session.sharing.status().waiting[0].reason

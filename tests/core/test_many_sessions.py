@@ -106,7 +106,7 @@ def test_an_outage_is_not_met_with_a_request_for_each_session(
 
 def test_a_session_revoked_while_the_request_is_built_is_left_out_of_it(open_sayso, receiver):
     def revoke_meanwhile(record):
-        if record.session_id == "other":
+        if (record.session_id, record.type) == ("other", "feedback/record"):
             sayso.sessions.get("revoked").sharing.revoke()
         return record
 

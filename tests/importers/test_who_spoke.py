@@ -172,7 +172,7 @@ def test_a_summary_is_marked_even_where_it_replaces_nothing(tmp_path, log):
     (tmp_path / "log").write_text(t.lines([*log, answer]))
     files = Finder(pytest.fail, int, None).files(str(tmp_path / "log"))
     (conversation,) = (found for file in files for found in read_conversations(file, None))
-    assert [draft.summary for draft, _ in conversation.entries() if draft.message_id] == [
+    assert [draft.summary for draft, *_ in conversation.entries() if draft.message_id] == [
         True,
         False,
     ]

@@ -152,7 +152,7 @@ def test_returning_none_sends_a_stub_and_skips_later_rules(deliver, receiver):
 
     assert deliver({"a": "private"}, {"a": "open"}, redact=[hold, watch]) == [{}, {"a": "open"}]
     assert receiver.records[0].attributes["sayso.withheld"] == "rule"
-    assert seen == [1, 2]
+    assert seen == [1, 2, 2]  # the feedback's facts, and then the feedback
 
 
 @pytest.mark.parametrize(

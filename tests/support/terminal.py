@@ -6,6 +6,9 @@ import select
 import subprocess
 import sys
 import termios
+from pathlib import Path
+
+from tests.support.ports import wait_until
 
 _TAKE_TERMINAL = (
     "import os, sys; os.login_tty(os.dup(0));"
@@ -34,16 +37,18 @@ class Terminal:
         self.process.kill()
         self.process.wait()
         os.close(self._keyboard)
-        assert b"Traceback" not in self.screen, self.screen.decode()
+        assert b"Traceback" not in self.screen, self.screen.decode(errors="replace")
 
     def expect(self, text):
         """Returns what was shown since the last call, up to the end of `text`."""
         while (at := self.screen.find(text.encode(), self._seen)) < 0:
-            assert self._read(), f"No {text!r} in:\n{self.screen[self._seen :].decode()}"
+            assert self._read(), f"No {text!r} in:\n{self.screen[self._seen :]!r}"
         start, self._seen = self._seen, at + len(text.encode())
-        return self.screen[start : self._seen].decode()
+        return self.screen[start : self._seen].decode(errors="replace")
 
     def press(self, keys):
+        if keys == CTRL_C:  # Python misses a signal that comes between a prompt and its read
+            wait_until(self._is_asleep)
         os.write(self._keyboard, keys if isinstance(keys, bytes) else keys.encode())
 
     def answer(self, *exchanges):
@@ -56,6 +61,10 @@ class Terminal:
         while self._read():
             pass
         return self.process.wait(_PATIENCE_SECONDS)
+
+    def _is_asleep(self):
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        return not stat.exists() or stat.read_text().rpartition(") ")[2].startswith("S")
 
     def _read(self):
         if not select.select([self._keyboard], [], [], _PATIENCE_SECONDS)[0]:
