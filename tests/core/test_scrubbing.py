@@ -27,11 +27,11 @@ def every_file_is_large(monkeypatch):
 
 def interleave(sayso):
     """Rows of mixed sizes make SQLite leave copies when it rebalances pages."""
-    chance = random.Random(1)
+    chance = random.Random(3)
     sessions = [sayso.sessions.create(name) for name in NAMES]
     for _ in range(30):
         for session in sessions:
-            session.append("app/text", session.id * chance.choice([1, 3, 10, 40, 200]))
+            session.append("app/text", session.id * chance.choice([1, 1, 3, 10, 100, 400]))
 
 
 def traces(database):
@@ -42,9 +42,11 @@ def traces(database):
 def test_emptying_the_log_alone_leaves_fragments(sayso, database, monkeypatch):
     monkeypatch.setattr(sweeping, "sweep", lambda *_: True)
     interleave(sayso)
-    for name in NAMES[:9]:
+    fragments = set()
+    for number, name in enumerate(NAMES[:9], 1):
         sayso.sessions.delete(name)
-    assert traces(database) != NAMES[9:]
+        fragments |= set(traces(database)) - set(NAMES[number:])
+    assert fragments, "the tables have changed, so `interleave` needs another seed"
 
 
 def test_a_deleted_session_leaves_no_fragment_and_the_rest_is_whole(sayso, database):

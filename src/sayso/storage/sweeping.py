@@ -23,6 +23,7 @@ from sayso import runtime
 SLICE_BYTES = 16 * 1024 * 1024
 _READ_BYTES = 1024 * 1024
 _TURN_SECONDS = 0.05  # that writers wait while readers catch up
+_LONGEST_RETRY_SECONDS = 0.11  # SQLite sleeps up to 0.1 between tries for a lock
 _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}  # by the first byte of a b-tree page
 _MOST_PAGES = 2**25  # beyond it, an overflow page can start with such a byte
 _CELLS = struct.Struct(">HH")  # at offset 3: their number, and where they start
@@ -73,6 +74,7 @@ def sweep(
             return False
 
         def take_turn() -> bool:
+            work.let_others_in()
             with queue:
                 return work.take_turn()
 
@@ -103,6 +105,7 @@ class _Sweep:
         self._zeros = bytes(self._size)
         self._suspects: set[int] = set()  # offsets of pages
         self._salt, self._frames_read = b"", 0
+        self._free_until = 0.0
         self._caches_may_be_stale = True  # a sweep may have been killed in the middle of a turn
 
     def look(self, start: int) -> None:
@@ -113,9 +116,17 @@ class _Sweep:
             pages = range(0, len(data) - size + 1, size)
             self._suspects.update(offset + at for at in pages if self._dirty_gap(data, at))
 
+    def let_others_in(self) -> None:
+        """Other processes' writers sleep and retry, for about as long as they have waited.
+
+        With turns back to back, they could miss every gap between them.
+        """
+        time.sleep(max(self._free_until - time.monotonic(), 0))
+
     def take_turn(self) -> bool:
         """Clean the suspects. False if a reader keeps part of the log out of the file."""
         self._writer.execute("BEGIN IMMEDIATE")
+        started = time.monotonic()
         try:
             self._reader.rollback()
             self._suspects.update(self._written())
@@ -137,6 +148,8 @@ class _Sweep:
             self._caches_may_be_stale = False
         finally:
             self._writer.rollback()
+            ended = time.monotonic()
+            self._free_until = ended + min(ended - started, _LONGEST_RETRY_SECONDS)
         return frames is not None
 
     def _move_log_to_file(self) -> int | None:
