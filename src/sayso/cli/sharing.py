@@ -12,11 +12,14 @@ from sayso.cli.options import (
     AppHistory,
     Destination,
     HostDatabase,
+    Mask,
     MaxShare,
+    Omit,
     Rater,
     SessionId,
     ShareLevel,
     Subject,
+    open_chat,
     open_host,
     share_of,
 )
@@ -40,6 +43,8 @@ def preview(
     ] = None,
     share: ShareLevel = None,
     through_seq: Annotated[int | None, typer.Option(help="Leave out later events.")] = None,
+    omit: Omit = None,
+    mask: Mask = None,
     rater: Rater = None,
     history: AppHistory = None,
     database: HostDatabase = None,
@@ -50,12 +55,14 @@ def preview(
     from sayso.session.documents import preview_json, to_document
 
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         shown = session.sharing.preview(
             share=share_of(share),
             message_id=message_id,
             rater=rater,
             through_seq=through_seq,
+            omit=omit,
+            mask=mask,
         )
         if as_json:
             print_json(preview_json(shown))
@@ -73,6 +80,7 @@ def policy(
     max_share: MaxShare = None,
     destination: Destination = None,
     subject: Subject = None,
+    history: AppHistory = None,
     database: HostDatabase = None,
     as_json: AsJson = False,
 ) -> None:
@@ -82,8 +90,8 @@ def policy(
     """
     from sayso.session.documents import to_document
 
-    with open_host(database) as sayso:
-        session = sayso.sessions.get(session_id)
+    with open_host(database, history) as sayso:
+        session = open_chat(sayso, session_id)
         if (max_share, destination, subject) != (None, None, None):
             session.update(max_share=share_of(max_share), destination=destination, subject=subject)
         own = session.sharing.policy()
@@ -157,6 +165,8 @@ def revoke(
         print_json(result | reports.outcome_json(owed, state))
         return
     say(f"Revoked {one_line(session_id)}. Nothing it holds so far will be sent again.")
+    if not revocation.destinations:  # which also shows up a mistyped id, where any id names a chat
+        say("Nothing of it had left, so no erasure was requested.")
     for destination in dict.fromkeys(receipt.destination for receipt in owed):
         theirs = [receipt for receipt in owed if receipt.destination == destination]
         if all(receipt.state == "sent" for receipt in theirs):

@@ -18,6 +18,7 @@ These apply it as a conversation is logged:
 
 These apply it when feedback is given:
 
+    taking_out        the messages that a person leaves out, and the phrases that they mask
     terms, sentences  one share, worked out for a session, and the words for it
     acts, resending   feedback events, each with its grant and its receipt
     holding           with `history`, keeps the app's text just while a grant needs it
@@ -27,6 +28,6 @@ These find one person's data, and take it back:
     ownership, traces whose a session is, and whose it was once it no longer says
     erasing           one rater's feedback in a session that is not theirs
 
-The rest is storage (outline, state, grants, receipts), sessions with a past (inheritance, upgrade,
-deleted, revocability), and the name of a recipient (destination).
+The rest is storage (outline, state, marks, grants, receipts), sessions with a past (inheritance,
+upgrade, deleted, revocability), and the name of a recipient (destination).
 """

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "host_0008"
-down_revision = "host_0006"
+down_revision = "host_0007"
 
 # What has left a session that is deleted by now left with its ids as they are.
 _OF_DELETED_SESSIONS = """
