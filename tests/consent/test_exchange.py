@@ -178,3 +178,25 @@ def test_a_remark_is_about_the_turn_that_was_previewed(sayso, session, receiver)
     session.feedback.record("slow", share="turn", through_seq=preview.through_seq)
     assert sayso.flush(10)
     assert only_the_exchange(receiver.raw.decode(errors="replace"))
+
+
+@pytest.mark.parametrize("how", ["sync", "add_message", "langchain"])
+def test_an_empty_prompt_still_begins_an_exchange(session, share, how):
+    said = [
+        ("user", "my SECRET"),
+        ("assistant", "your SECRET"),
+        ("user", ""),
+        ("assistant", "Yes?"),
+    ]
+    if how == "add_message":
+        for role, text in said:
+            session.add_message(role, text)
+    else:
+        from sayso.integrations.langchain import from_langchain
+
+        items = [{"role": role, "content": text} for role, text in said]
+        for end in (2, 3, 4, 4):
+            session.sync(from_langchain(items[:end]) if how == "langchain" else items[:end])
+    assert len(session.events()) == 4
+    sent = share(session, "turn")
+    assert ("Yes?" in sent, "SECRET" in sent) == (True, False)

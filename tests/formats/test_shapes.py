@@ -78,7 +78,7 @@ def test_text_with_no_place_is_refused_and_clears_nothing(session, item):
     ],
 )
 def test_an_item_that_says_nothing_is_no_refusal(item):
-    assert turns_of(item) == []
+    assert parts_of(item) == []
 
 
 class GoogleModel(BaseModel):

@@ -134,3 +134,17 @@ def test_the_agents_sdks_own_session_can_be_the_history(open_sayso, receiver):
     sayso = open_sayso(history=lambda _: memory.get_items())
     assert rate(sayso, sayso.sessions.get_or_create("s"), "m1", receiver)[0] == "m1"
     memory.close()
+
+
+def test_ids_that_langchain_makes_up_do_not_change_a_lent_chat(open_sayso):
+    from langchain_core.messages import AIMessage, HumanMessage
+
+    from sayso.integrations.langchain import from_langchain
+
+    def load(_id):
+        return from_langchain([HumanMessage("Q"), AIMessage("A", id="m2")])
+
+    session = open_sayso(history=load).sessions.get("c1")
+    shown = session.sharing.preview(message_id="m2")
+    assert session.feedback.put("m2", "negative", through_seq=shown.through_seq).own_id == "m2"
+    assert len(session.events()) == 3

@@ -101,7 +101,7 @@ def test_copy_to_postgres_carries_ids_facts_and_held_text(cli, app, database, re
     engine = create_engine(f"sqlite:///{database}")
     stored = inspect(engine)
     for name in set(stored.get_table_names()) - set(rows):
-        assert name in ("sayso_meta", "alembic_version")
+        assert name in ("sayso_meta", "alembic_version", "pending_scrubs")
     for name in rows:
         columns = {column["name"] for column in stored.get_columns(name)}
         assert columns == set(HOST.tables.tables[name].c.keys())

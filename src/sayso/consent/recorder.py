@@ -16,7 +16,7 @@ from sayso.consent.retellings import Retellings
 from sayso.consent.turns import Turns
 from sayso.log.arrangement import Arrangement
 from sayso.log.drafts import Draft, hiding_draft
-from sayso.log.model import ROLES, Event, is_empty, message_of
+from sayso.log.model import MESSAGE_TYPES, ROLES, Event, is_empty, message_of
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 
@@ -138,6 +138,8 @@ class Recorder:
             if arrival is None and are_imported:
                 others.append(event.seq)
             elif arrival is None:
+                if event.type == MESSAGE_TYPES["user"]:  # an empty prompt still ends the last turn
+                    self._turns.append_empty_prompt()
                 self._turns.append_event(event.seq)
             elif arrival.rearranges:
                 self._rearrange([arrival], None, brings_new_turn=brings_new_turn)

@@ -25,6 +25,10 @@ class Turns:
         if self.current is not None:
             self._joining[self.current].append(seq)
 
+    def append_empty_prompt(self) -> None:
+        """What follows it is an answer to no question."""
+        self.current = None
+
     def append_message(self, entry: Entry) -> None:
         if entry.kind == "question":
             self._open(entry.seq)

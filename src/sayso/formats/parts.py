@@ -12,6 +12,8 @@ from sayso.formats.unplaced import has_stray_text, refusal
 from sayso.log.model import Part
 from sayso.log.values import to_json
 
+# Left empty, a prompt would vanish, and its answer would join the exchange before it.
+BLANK: Part = {"type": "blank"}
 STEP: Part = {"type": "step-start"}  # where the model was called again within one message
 
 _TEXT = ("text", "input_text", "output_text", "refusal")

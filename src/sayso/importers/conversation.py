@@ -10,18 +10,18 @@ from typing import IO, Any, NamedTuple
 
 from sayso.errors import StorageError
 from sayso.formats.media import with_blobs
+from sayso.formats.parts import BLANK
 from sayso.formats.turn import Turn
 from sayso.formats.usage import read_usage
 from sayso.importers.coercion import fields, identifier, milliseconds
 from sayso.importers.results import PlacedValue, Report
 from sayso.log.drafts import Draft, event_draft, message_draft
-from sayso.log.model import Part, is_empty
+from sayso.log.model import is_empty
 
 MARK_BYTES = 8
 SPILL_BYTES = 2 * 1024 * 1024
 
 _FEEDBACK = re.compile(r"feedback|(?<![a-z])rating", re.IGNORECASE)
-_BLANK: Part = {"type": "blank"}
 
 
 class Entry(NamedTuple):
@@ -76,7 +76,6 @@ class Conversation:
         is_blank = all(
             p["type"] in ("text", "reasoning") and not p["content"].strip() for p in turn.parts
         )
-        # Left empty, a prompt would vanish, and its answer would join the exchange before it.
         needs_mark = turn.role == "user" and self._has_prompt and is_empty(turn.parts)
         self._has_prompt |= turn.role == "user"
         self.has_speech |= turn.role != "system" and not is_blank
@@ -84,7 +83,7 @@ class Conversation:
         own_id = name if is_answer and is_files_id else None
         draft = message_draft(
             turn.role,
-            [_BLANK] if needs_mark else turn.parts,
+            [BLANK] if needs_mark else turn.parts,
             id=name or f"m{self.message_count + 1}",
             model=turn.model,
             time=milliseconds(time),

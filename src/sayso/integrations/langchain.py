@@ -44,7 +44,9 @@ def from_langchain(messages: Iterable[MessageLikeRepresentation]) -> list[Conver
 def _converted(message: BaseMessage) -> Converted:
     extras = message.additional_kwargs  # where LangChain puts a dict's unknown keys
     turns = [as_marked(turn, extras) for turn in _turns(message)]
-    return Converted(turns, message.id, message.response_metadata.get("sayso", extras.get("sayso")))
+    # LangChain makes up an id for a message that is given none, and another when it is made again.
+    own_id = message.id if "id" in message.model_fields_set else None
+    return Converted(turns, own_id, message.response_metadata.get("sayso", extras.get("sayso")))
 
 
 def _turns(message: BaseMessage) -> list[Turn]:
@@ -64,7 +66,8 @@ def _turns(message: BaseMessage) -> list[Turn]:
         role = message.type.removesuffix("MessageChunk")
     else:
         raise InvalidInput(f"A {type(message).__name__} is no part of a conversation.")
-    return read_turns({"role": role, "content": _content(message), "name": message.name})
+    turns = read_turns({"role": role, "content": _content(message), "name": message.name})
+    return turns or ([Turn("user", [])] if isinstance(message, HumanMessage) else [])
 
 
 def _content(message: BaseMessage) -> Any:

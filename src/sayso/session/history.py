@@ -8,6 +8,7 @@ from uuid import UUID
 
 from sayso.errors import InvalidInput
 from sayso.formats import read_item, split_summaries
+from sayso.formats.parts import BLANK
 from sayso.formats.replies import id_of
 from sayso.formats.turn import Turn
 from sayso.log.details import Details
@@ -36,11 +37,24 @@ def read_history(history: Iterable[Any]) -> list[list[Turn]]:
         if index == MAX_ITEMS:
             raise InvalidInput(f"A history can hold at most {MAX_ITEMS} items.")
         try:
-            turns = _read(item)
-            items.append(_filled(turns) or [turn for turn in turns if turn.own_id])
+            items.append(_read(item))
         except InvalidInput as error:
             raise InvalidInput(f"Item {index} of the history: {error}") from None
-    return items
+    _mark_blank_prompts(items)
+    return [_filled(turns) or [turn for turn in turns if turn.own_id] for turns in items]
+
+
+def _mark_blank_prompts(items: list[list[Turn]]) -> None:
+    """An empty prompt is kept only where it parts one answer from the next."""
+    last_role, empty_prompt = None, None
+    for turns in items:
+        roles = [turn.role for turn in _filled(turns) if turn.role != "system"]
+        if roles:
+            if empty_prompt is not None and roles[0] == "assistant":
+                empty_prompt[:] = [replace(empty_prompt[-1], parts=[BLANK])]
+            last_role, empty_prompt = roles[-1], None
+        elif last_role == "assistant" and [turn.role for turn in turns] == ["user"]:
+            empty_prompt = turns
 
 
 def read_turns(item: Any) -> list[Turn]:
