@@ -1,5 +1,6 @@
 """Dump a host and an inbox in today's schemas: `python -m tests.release.dump`."""
 
+import os
 import re
 import sqlite3
 import subprocess
@@ -51,8 +52,9 @@ def use(host_database, inbox_database):
         session.feedback.record("still waiting")
         deleted.sharing.revoke()
         sayso.sessions.delete("deleted")
-    for table in ("grants", "deliveries"):
+    for table in ("grants", "deliveries", "receipts", "id_forms"):
         sql(host_database, f"UPDATE {table} SET destination = '{DESTINATION}'")
+    sql(inbox_database, "UPDATE sayso_meta SET value = '/srv/e.jsonl' WHERE name = 'erasures'")
 
 
 def sqlite_dump(path):
@@ -81,6 +83,7 @@ def postgres_dump(url):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, Postgres() as server:
+        os.environ["SAYSO_INBOX_ERASURES"] = folder
         for engine, dump, databases in (
             ("sqlite", sqlite_dump, [f"{folder}/host.db", f"{folder}/inbox.db"]),
             ("postgres", postgres_dump, [server.create_database(), server.create_database()]),
