@@ -54,6 +54,16 @@ def become_visible(page):
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
+def lose_one_reply(page, pattern):
+    """The server does what it is asked, and the page never hears of it."""
+
+    def lose(route):
+        route.fetch()
+        route.abort()
+
+    page.route(pattern, lose, times=1)
+
+
 class Widget:
     """One <sayso-feedback>, found by the roles and names that a screen reader would use."""
 

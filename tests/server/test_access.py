@@ -14,6 +14,7 @@ BODIES = {
     "events.append": {"type": "app/x", "data": 1},
     "messageFeedback.put": {"rating": "positive", "ifVersion": None},
     "remarks.record": {"text": "Slow."},
+    "sharing.previewWith": {"mask": ["Peru"]},
     "sessions.update": {"maxShare": "session"},
 }
 FOR_BROWSERS = {
@@ -22,6 +23,7 @@ FOR_BROWSERS = {
     "messageFeedback.delete",
     "remarks.record",
     "sharing.preview",
+    "sharing.previewWith",
     "sharing.status",
     "sharing.receipts",
     "sharing.resend",
@@ -58,7 +60,10 @@ def test_the_backends_token_opens_every_route(api, session):
         ({"can_revoke": False}, {"sharing.revoke"}),
         ({"rater": "ada"}, {"sharing.revoke"}),
         ({"rater": "ada", "can_revoke": True}, set()),
-        ({"max_share": "none"}, {"remarks.record", "sharing.preview", "sharing.resend"}),
+        (
+            {"max_share": "none"},
+            {"remarks.record", "sharing.preview", "sharing.previewWith", "sharing.resend"},
+        ),
     ],
     ids=lambda value: str(sorted(value) if isinstance(value, set) else value),
 )

@@ -5,18 +5,8 @@ from playwright.sync_api import expect
 
 from sayso import Rule, clock
 from sayso.server import issue_token
-from tests.server.support import Widget, accessibility_faults, become_visible
+from tests.server.support import Widget, accessibility_faults, become_visible, lose_one_reply
 from tests.support.receiver import partial_success
-
-
-def lose_one_reply(page, pattern):
-    """The server does what it is asked, and the page never hears of it."""
-
-    def lose(route):
-        route.fetch()
-        route.abort()
-
-    page.route(pattern, lose, times=1)
 
 
 def flush_into_rejection(sayso, receiver):

@@ -93,7 +93,13 @@ def change_share(session: Session, draft: Draft) -> None:
         return
     widest: Share = "feedback" if lacks_history(session) else "session"
     offered = asking.choices(
-        session, message_id=draft.rated_id, rater=draft.rater, through_seq=None, widest=widest
+        session,
+        message_id=draft.rated_id,
+        rater=draft.rater,
+        through_seq=None,
+        widest=widest,
+        omit=draft.omit,
+        mask=draft.mask,
     )
     if len(offered) == 1:
         draft.share = offered[0].share

@@ -10,6 +10,7 @@ from sayso.consent.levels import narrowest
 from sayso.consent.policy import Policy
 from sayso.consent.receipts import Given
 from sayso.consent.sentences import SENT_EARLIER
+from sayso.consent.taking_out import Effect
 from sayso.consent.terms import Drafter
 from sayso.errors import InvalidInput, ShareNotAllowed, TargetNotFound
 from sayso.log.catalog import Header
@@ -27,7 +28,13 @@ _CURRENT_PUT = select(feedback_items.c.event_seq).where(
 
 
 def resend(
-    log: Log, header: Header, process: Policy, seq: int, rater: str | None, through_seq: int | None
+    log: Log,
+    header: Header,
+    process: Policy,
+    seq: int,
+    rater: str | None,
+    through_seq: int | None,
+    taken: Effect | None,
 ) -> str:
     """Returns the destination of the receipt that now stands for the event at `seq`.
 
@@ -37,7 +44,7 @@ def resend(
     issued = [receipt for receipt in receipts.of_event(log, seq) if receipt.rater == rater]
     if not issued:
         raise TargetNotFound("The session has no feedback of this rater at that seq.")
-    drafter, home = Drafter(log, process), state.memory(log).home
+    drafter, home = Drafter(log, process, taken), state.memory(log).home
     if home.revoked_at is not None and seq < home.revoked_at:
         raise InvalidInput("The session was revoked after this feedback, so it cannot be sent.")
     if owed := [receipt for receipt in issued if _is_failed_retraction(receipt)]:

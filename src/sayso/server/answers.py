@@ -21,6 +21,7 @@ class Answer(BaseModel):
 
 
 _FACTS = "The answer's model, app, usage and metadata, as they go with the feedback."
+_TO_OMIT = "On a message: the id that `omit` takes."
 
 
 class _Page(Answer):
@@ -107,6 +108,7 @@ class NamedSource(Answer):
 
 
 class PreviewRecord(Event):
+    message_id: str | None = Field(None, description=_TO_OMIT)
     sent: bool
     hidden: Fate | None = Field(None, description="Why the message is no longer in the chat.")
     summary: bool
@@ -122,6 +124,7 @@ class PreviewRecord(Event):
 class UnshownRecord(Answer):
     seq: int
     kind: Unshown
+    message_id: str | None = Field(None, description=_TO_OMIT)
     sent: bool
     hidden: Fate | None = None
     facts: dict[str, Any] | None = Field(None, description=_FACTS)
@@ -147,6 +150,7 @@ class Preview(_Page):
     sentence: str
     facts: dict[str, Any] = Field(description=_FACTS)
     kept_home: dict[Reason, int] = Field(description="How many records stay home, and why.")
+    too_late: bool = Field(description="Some of `omit` or `mask` may have left already.")
     choices: list[Choice] | None = Field(None, description="The levels allowed. On the first page.")
     unshown: list[UnshownRecord] = Field(description="Records that go but are not shown.")
     hidden: int = Field(description="How many of those this page has.")

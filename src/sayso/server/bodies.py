@@ -20,29 +20,22 @@ _blank_is_absent = BeforeValidator(lambda value: None if value == "" else value)
 
 _THROUGH_SEQ = "From a preview. Later events stay home."
 _METADATA = "Short strings, numbers or booleans. They leave with any rating that is not private."
+_MESSAGE = "The answer to be rated. Leave it out for a remark."
+_RESEND = "A receipt's seq, to preview sending it again."
+_AFTER = "The `next` of the page before."
 _RATER = "Who gives the feedback. A browser token brings its own."
 
-After = Annotated[
-    int | None,
-    Query(ge=-1, le=MAX_SEQ, description="The `next` of the page before."),
-    _blank_is_absent,
-]
+After = Annotated[int | None, Query(ge=-1, le=MAX_SEQ, description=_AFTER), _blank_is_absent]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Span = Annotated[list[int], Field(min_length=2, max_length=2, description="First and last seq.")]
 ShareQuery = Annotated[Share | None, Query(), _blank_is_absent]
 RaterQuery = Annotated[str | None, Query(description=_RATER), _blank_is_absent]
 VersionQuery = Annotated[str | None, Query(alias="ifVersion"), _blank_is_absent]
 MessageQuery = Annotated[
-    str | None,
-    Query(alias="messageId", description="The answer to be rated. Leave it out for a remark."),
-    _blank_is_absent,
+    str | None, Query(alias="messageId", description=_MESSAGE), _blank_is_absent
 ]
 Seq = Annotated[int, Path(ge=0, le=MAX_SEQ, description="The receipt's seq.", examples=[8])]
-ResendQuery = Annotated[
-    int | None,
-    Query(ge=0, le=MAX_SEQ, description="A receipt's seq, to preview sending it again."),
-    _blank_is_absent,
-]
+ResendQuery = Annotated[int | None, Query(ge=0, le=MAX_SEQ, description=_RESEND), _blank_is_absent]
 FreshQuery = Annotated[
     bool, Query(description="Ask the app's `history` what the rated ids mean now.")
 ]
@@ -113,9 +106,24 @@ class NewEvent(Body):
     data: Any
 
 
-class Agreement(Body):
+class _Scope(Body):
+    """What a preview and the feedback that follows it have in common."""
+
     rater: str | None = Field(None, description=_RATER)
     through_seq: int | None = Field(None, description=_THROUGH_SEQ)
+    omit: list[str] | None = Field(None, description="Ids of messages to leave out.")
+    mask: list[str] | None = Field(None, description="Phrases to hide, in any letter case.")
+
+
+class Previewing(_Scope):
+    message_id: str | None = Field(None, description=_MESSAGE)
+    share: Share | None = None
+    resend: int | None = Field(None, ge=0, le=MAX_SEQ, description=_RESEND)
+    after: int | None = Field(None, ge=-1, le=MAX_SEQ, description=_AFTER)
+    limit: int = Field(DEFAULT_PAGE, ge=1, le=MAX_PAGE)
+
+
+class Agreement(_Scope):
     destination: str | None = Field(
         None,
         description="From a preview, or empty if it named none. If the feedback would now go "

@@ -7,7 +7,10 @@ from importlib.resources import files
 
 from fastapi import Request, Response
 
-_SOURCES = ("words", "dom", "controls", "store", "terms", "preview", "dialogs", "element")
+_SOURCES = (
+    *("words", "dom", "controls", "takeout", "store"),
+    *("terms", "preview", "dialogs", "element"),
+)
 
 
 async def serve_widget(request: Request) -> Response:

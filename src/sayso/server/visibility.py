@@ -5,11 +5,14 @@ of what the person and the assistant said, and names everything else that goes. 
 tool results, so it has only their titles. Facts go with the feedback itself, and are shown.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from sayso.log.model import ROLES
 from sayso.outbound.preview import PreviewRecord
+from sayso.redaction import masks
+from sayso.redaction.placeholders import placeholder
 from sayso.session.documents import to_document
 
 Unshown = Literal[
@@ -23,8 +26,11 @@ _UNSHOWN_PARTS: dict[str, Unshown] = {
     "tool_call_response": "tool",
 }
 _ATTACHMENTS = ("blob", "uri", "file", "document")
+_RECORD_KEYS = ("seq", "messageId", "sent", "hidden", "facts")
 _MESSAGE_KEYS = {"id", "ownId", "role", "parts", "before"}
 _TEXT_KEYS = {"type", "content"}
+# A mask may have taken the question mark with it.
+_QUERY = re.compile(rf"\?|(?<={re.escape(placeholder(masks.KIND))})")
 
 
 def spoken_page(page: Sequence[PreviewRecord]) -> dict[str, Any]:
@@ -32,7 +38,7 @@ def spoken_page(page: Sequence[PreviewRecord]) -> dict[str, Any]:
     records, unshown = [], []
     for record in page:
         whole = to_document(record)
-        shown = {key: whole[key] for key in ("seq", "sent", "hidden", "facts") if key in whole}
+        shown = {key: whole[key] for key in _RECORD_KEYS if key in whole}
         if kind := _unshown_as(record):
             unshown.append(shown | {"kind": kind})
         else:
@@ -96,7 +102,7 @@ def _attachment(part: dict[str, Any]) -> dict[str, Any]:
     names = (part.get(key) for key in ("filename", "title", "uri", "mime_type", "modality"))
     name = next((name for name in names if name and isinstance(name, str)), part["type"])
     if name == part.get("uri"):
-        name = name.partition("?")[0]
+        name = _QUERY.split(name, maxsplit=1)[0]
     return {"name": name[:200], "emptied": "size" in part and not part.keys() & {"content", "uri"}}
 
 

@@ -1,13 +1,13 @@
 """Asking a person: what they can be offered, and holding their feedback to what they were told."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, select
 
-from sayso.consent import marks
+from sayso.consent import marks, taking_out
 from sayso.consent.home import Reason
 from sayso.consent.levels import is_narrower, narrowest
 from sayso.consent.revocability import is_revocable, latest_revocation
@@ -76,11 +76,14 @@ def choices(
     rater: str | None,
     through_seq: int | None,
     widest: Share,
+    omit: Iterable[str] | None = None,
+    mask: Iterable[str] | None = None,
 ) -> list[Choice]:
     """Each level up to `widest` that the session allows for a rating or, without one, a remark."""
     host = session._host
+    wish = taking_out.read_wish(host.builder.masker, omit, mask)
     with session._reading() as log:
-        drafter = Drafter(log, host.policy)
+        drafter = Drafter(log, host.policy, taking_out.foresee(log, wish) if wish else None)
         policy = drafter.policy
         levels = [level for level in SHARE_LEVELS if not is_narrower(policy.max_share, level)]
         answer = None if message_id is None else rated_answer(log, message_id).seq
@@ -120,11 +123,12 @@ def last_shared(session: Session, seq: int) -> int:
     return context[1] if context else -1
 
 
-def facts_again(session: Session, seq: int) -> dict[str, Any]:
+def facts_again(session: Session, seq: int, mask: Iterable[str] | None) -> dict[str, Any]:
     """The facts that the feedback at `seq` was saved with, as they would leave."""
+    wish = taking_out.read_wish(session._host.builder.masker, None, mask)
     with session._reading() as log:
         facts = log.facts_at(seq)
-        masks = marks.digests(log.connection, log.lifecycle_id, "mask")
+        masks = marks.digests(log.connection, log.lifecycle_id, "mask") | wish.masks
     return session.sharing._redacted(facts, seq, masks) if facts else {}
 
 

@@ -136,7 +136,13 @@ class Sharing:
             return read_receipts(log.connection, self._host.policy, log.lifecycle_id, *only)
 
     def resend(
-        self, seq: int, *, rater: str | None = None, through_seq: int | None = None
+        self,
+        seq: int,
+        *,
+        rater: str | None = None,
+        through_seq: int | None = None,
+        omit: Iterable[str] | None = None,
+        mask: Iterable[str] | None = None,
     ) -> Receipt:
         """Send this rater's `failed`, `partial` or `saved` feedback again, and return its receipt.
 
@@ -148,8 +154,12 @@ class Sharing:
         check_seq(seq, "seq")
         check_options(rater, None, through_seq)
         policy = self._host.policy
-        with self._host.writing(self._header, asks_app=True) as log:
-            destination = resending.resend(log, self._header, policy, seq, rater, through_seq)
+        wish = taking_out.read_wish(self._host.builder.masker, omit, mask)
+        with self._host.writing(self._header, asks_app=True, reaches_imports=bool(wish)) as log:
+            taken = taking_out.take_out(log, wish) if wish else None
+            destination = resending.resend(
+                log, self._header, policy, seq, rater, through_seq, taken
+            )
             issued = read_receipts(log.connection, policy, log.lifecycle_id, at_seq(seq))
         self._host.wake_courier()
         return next(receipt for receipt in issued if receipt.destination == destination)

@@ -30,6 +30,8 @@ def put_rating(
         rater=caller.rater(body.rater),
         share=caller.rating_share(body.share, session, edited),
         through_seq=body.through_seq,
+        omit=body.omit,
+        mask=body.mask,
         if_version=body.if_version,
     )
     return JSONResponse(to_document(item))
@@ -113,6 +115,8 @@ def record_remark(caller: Who, session_id: SessionId, body: bodies.NewRemark) ->
         rater=caller.rater(body.rater),
         share=caller.remark_share(body.share, session),
         through_seq=body.through_seq,
+        omit=body.omit,
+        mask=body.mask,
         idempotency_key=body.idempotency_key,
     )
     return JSONResponse(to_document(event), 201)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from sayso.consent.levels import narrowest
 from sayso.delivery.receipts import Receipt
-from sayso.errors import TargetNotFound
+from sayso.errors import InvalidInput, TargetNotFound
 from sayso.server import answers, bodies
 from sayso.server.access import BrowserRoute, Caller, Who, forbidden
 from sayso.server.paths import SessionId
@@ -21,6 +21,7 @@ router = APIRouter(prefix="/api/sessions/{sessionId}", route_class=BrowserRoute,
 
 @router.get("/preview", operation_id="sharing.preview", response_model=answers.Preview)
 def preview_sharing(
+    request: Request,
     caller: Who,
     session_id: SessionId,
     message_id: bodies.MessageQuery = None,
@@ -35,7 +36,26 @@ def preview_sharing(
 
     Pass the first page's `throughSeq` to later pages, and with `destination` to the feedback.
     """
-    session, rater = caller.open(session_id), caller.rater(rater)
+    if request.query_params.keys() & {"omit", "mask"}:
+        raise InvalidInput("URLs end up in logs, so omit and mask go in the body of a POST.")
+    asked = bodies.Previewing.model_construct(
+        message_id=message_id,
+        share=share,
+        through_seq=through_seq,
+        resend=resend,
+        rater=rater,
+        after=after,
+        limit=limit,
+    )
+    return preview_with_choices(caller, session_id, asked)
+
+
+@router.post("/preview", operation_id="sharing.previewWith", response_model=answers.Preview)
+def preview_with_choices(caller: Who, session_id: SessionId, body: bodies.Previewing) -> Response:
+    """The same preview, with `omit` and `mask`. To make them hold, pass them to the feedback."""
+    session, rater = caller.open(session_id), caller.rater(body.rater)
+    message_id, share, through_seq = body.message_id, body.share, body.through_seq
+    resend, after, limit = body.resend, body.after, body.limit
     if resend is not None:
         receipt = _receipt_at(resend, session.sharing.receipts(rater=rater))
         message_id, through_seq = receipt.message_id, asking.last_shared(session, resend)
@@ -45,10 +65,15 @@ def preview_sharing(
     else:
         share = caller.rating_share(share, session, message_id)
     preview = session.sharing.preview(
-        share=share, message_id=message_id, rater=rater, through_seq=through_seq
+        share=share,
+        message_id=message_id,
+        rater=rater,
+        through_seq=through_seq,
+        omit=body.omit,
+        mask=body.mask,
     )
     if resend is not None and preview.share != "none":
-        preview = replace(preview, facts=asking.facts_again(session, resend))
+        preview = replace(preview, facts=asking.facts_again(session, resend, body.mask))
     records, claims = preview.records, caller.claims
     start = 0 if after is None else records.index_after(after)
     page = records[start : start + limit]
@@ -65,6 +90,8 @@ def preview_sharing(
             rater=rater,
             through_seq=preview.through_seq,
             widest=caller.max_share,
+            omit=body.omit,
+            mask=body.mask,
         )
         document["choices"] = list(map(to_document, choices))
     if start + limit < len(records):
@@ -129,7 +156,9 @@ def resend_feedback(
         raise forbidden("This token may not send that.")
     if not asking.is_retraction(receipt):
         session = asking.held_to_level(session, receipt, level)
-    renewed = session.sharing.resend(seq, rater=receipt.rater, through_seq=body.through_seq)
+    renewed = session.sharing.resend(
+        seq, rater=receipt.rater, through_seq=body.through_seq, omit=body.omit, mask=body.mask
+    )
     return JSONResponse(to_document(renewed))
 
 

@@ -41,17 +41,28 @@ class TextField {
   }
 }
 
-/** A button that runs one `act` at a time. It is never disabled, which would drop the focus. */
+/** A button that runs one `act` at a time, and none while `hold(true)` lasts.
+ *
+ * It is never disabled, which would drop the focus.
+ */
 function actionButton(attributes, label, act) {
+  let [isBusy, isHeld] = [false, false];
+  const mark = () => (made.ariaDisabled = isBusy || isHeld ? "true" : null);
   const onclick = async () => {
-    if (made.getAttribute("aria-disabled") === "true") return;
-    made.setAttribute("aria-disabled", "true");
+    if (isBusy || isHeld) return;
+    isBusy = true;
+    mark();
     try {
       await act();
     } finally {
-      made.removeAttribute("aria-disabled");
+      isBusy = false;
+      mark();
     }
   };
   const made = button({ ...attributes, onclick }, label);
+  made.hold = (holds) => {
+    isHeld = holds;
+    mark();
+  };
   return made;
 }

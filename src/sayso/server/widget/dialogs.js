@@ -11,27 +11,38 @@ const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 class ConsentDialog {
   sentence = make("p", { class: "sentence", id: "sentence", role: "status" });
   problem = make("p", { class: "problem", role: "alert" });
+  #late = make("p", { class: "late", id: "late", role: "status" });
+  #revoke;
+  #offersRevoke;
   #destination;
   #isWarned = false;
 
   constructor(context, wanted, resend) {
     this.context = context;
     this.terms = new Terms(context, () => this.#takeTerms(), resend);
-    this.preview = new PreviewPanel(context, this.terms, () => this.#startAnew());
+    this.preview = new PreviewPanel(context, this.terms, {
+      onOvertaken: () => this.#startAnew(),
+      onState: () => this.submit.hold(this.preview.isStale),
+    });
     this.share = this.terms.fit(wanted);
     this.#destination = this.terms.destination;
   }
 
-  show(title, { fields, label, aside }) {
+  show(title, { fields, label, offersRevoke }) {
     const { root, words } = this.context;
-    this.submit = actionButton({ class: "primary", "aria-describedby": "sentence" }, label, () => this.#submit());
+    this.submit = actionButton({ class: "primary", "aria-describedby": "late sentence" }, label, () => this.#submit());
     const cancel = button({ class: "secondary", onclick: () => this.element.close() }, words.cancel);
+    // The draft waits underneath in case the person thinks better of it.
+    const revoke = () => confirmRevocation(this.context, () => this.element.close());
+    this.#revoke = button({ class: "link aside", onclick: revoke }, words.revoke);
+    this.#offersRevoke = offersRevoke;
     this.element = showDialog(root, title, {
-      body: [...fields, make("div", {}, this.preview.toggle, this.preview.element)],
-      footer: [this.problem, this.sentence, make("div", { class: "actions" }, aside, cancel, this.submit)],
+      body: [...fields, this.preview.element],
+      footer: [this.problem, this.#late, this.sentence, make("div", { class: "actions" }, this.#revoke, cancel, this.submit)],
     });
     this.element.addEventListener(STORE_CHANGED, () => {
       this.terms.follow();
+      this.preview.tools.list();
       this.describe();
     });
     this.choose(this.share);
@@ -46,6 +57,11 @@ class ConsentDialog {
     this.share = share;
     this.preview.choose(share);
     this.describe();
+    const { words, store } = this.context;
+    const { isTooLate } = this.terms;
+    const { canRevoke } = store.status.access;
+    say(this.#late, isTooLate ? words.sentences([words.tooLate, canRevoke ? words.revokeToErase : words.askToErase]) : "");
+    this.#revoke.hidden = !(this.#offersRevoke || (isTooLate && canRevoke));
   }
 
   describe() {
@@ -85,7 +101,8 @@ class ConsentDialog {
   /** A rating can be narrowed while the app cannot give its conversation. The server judges. */
   async #settle() {
     try {
-      await this.terms.settled();
+      // Another tab may have sent what is being taken out here.
+      await (this.context.store.takeOut.isEmpty ? this.terms.settled() : this.terms.renew());
     } catch (error) {
       if (error.code !== "history-failed" || !this.isNarrowing) throw error;
     }
@@ -103,19 +120,32 @@ class ConsentDialog {
   }
 
   async #submit() {
-    const { words, failed } = this.context;
+    const { tools, element } = this.preview;
     if (!this.check()) return;
     say(this.problem, "");
+    // Whoever typed a word there does not want it sent.
+    if (tools.hasTyped) {
+      tools.hideTyped();
+      return say(this.problem, this.context.words.typedFirst);
+    }
+    // A choice that was made from here on would not be in the request.
+    if (element.matches(":focus-within")) this.submit.focus();
+    element.inert = true;
+    await this.#agree().finally(() => (element.inert = false));
+  }
+
+  async #agree() {
+    const { words, failed } = this.context;
     const [share, destination, sentence] = [this.share, this.terms.destination, this.sentence.textContent];
+    const wasTooLate = this.terms.isTooLate;
     const isUnseen = this.terms.isUnseen && share !== "none" && destination;
     try {
       await this.#settle();
       // The person agreed to the sentence that they saw, and can still back out.
       if (!this.element.open) return;
       if (isUnseen) return this.#showChange();
-      if (share !== this.share || destination !== this.terms.destination || sentence !== this.sentence.textContent) {
-        return say(this.problem, words.askAgain);
-      }
+      const isAsRead = sentence === this.sentence.textContent && (wasTooLate || !this.terms.isTooLate);
+      if (share !== this.share || destination !== this.terms.destination || !isAsRead) return say(this.problem, words.askAgain);
       if (await this.send()) this.element.close();
     } catch (error) {
       const isOutdated = error.code === "share-not-allowed";
@@ -157,12 +187,10 @@ class FeedbackDialog extends ConsentDialog {
       initial: item?.correction, limit: access.maxCorrectionBytes, isOptional: true, rows: 2,
     });
     const choices = make("fieldset", {}, make("legend", { class: "label" }, words.share), this.#levels);
-    // The draft waits underneath in case the person thinks better of it.
-    const revoke = () => confirmRevocation(context, () => this.element.close());
     this.show(words.title[rating ?? "remark"], {
       fields: [this.#categories(), this.#note.element, this.#correction?.element, choices],
       label: words.submit,
-      aside: store.mayRevoke && button({ class: "link aside", onclick: revoke }, words.revoke),
+      offersRevoke: store.mayRevoke,
     });
     this.element.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) this.submit.click();
@@ -242,7 +270,8 @@ class FeedbackDialog extends ConsentDialog {
   /** Resolves to whether it was saved. */
   send() {
     // A private rating goes nowhere, so no change of destination concerns it.
-    const bounds = this.#rating && this.share === "none" ? {} : this.terms.bounds;
+    const isPrivate = this.#rating && this.share === "none";
+    const bounds = { ...(!isPrivate && this.terms.bounds), ...this.context.store.takeOut.fields };
     return this.#rating ? this.#put(this.#draft, bounds) : this.#remark(this.#draft, bounds);
   }
 
@@ -272,8 +301,9 @@ class FeedbackDialog extends ConsentDialog {
   }
 
   #takeConflict(current) {
-    const { words, changed } = this.context;
+    const { words, store, changed } = this.context;
     const note = current?.note?.length > 200 ? `${current.note.slice(0, 200)}…` : current?.note;
+    if (!store.takeOut.isEmpty) this.terms.renew().catch(() => {}); // the other rating may have sent it
     this.choose(this.share);
     this.complain(current ? words.conflictNow(words.thumb[current.rating], note) : words.conflictGone);
     changed("conflict", { item: current });
@@ -306,7 +336,7 @@ class ResendDialog extends ConsentDialog {
   async send() {
     const { store, changed } = this.context;
     if (!this.#isPossible) return true;
-    const receipt = await store.resend(this.#receipt.seq, { share: this.share, ...this.terms.bounds });
+    const receipt = await store.resend(this.#receipt.seq, { share: this.share, ...this.terms.bounds, ...store.takeOut.fields });
     this.element.close();
     changed("resend", { receipt });
     return true;

@@ -9,6 +9,7 @@ const ICONS = {
   failed: "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM10 6.5v4M10 13.4v.1",
   leaves: "M17 3 3 8.5l5.5 3 3 5.5zM8.5 11.5 17 3",
   open: "m7.5 5 5 5-5 5",
+  remove: "m6 6 8 8M14 6l-8 8",
 };
 
 /** An element. `on…` adds a listener, and an attribute or a child that is false is left out. */

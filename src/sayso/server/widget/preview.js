@@ -13,7 +13,7 @@ function factLines(words, facts) {
   return Object.entries(facts ?? {}).map(([name, value]) => {
     const pairs = isObject(value) ? Object.entries(value).map(([key, each]) => `${key} = ${text(each)}`) : [text(value)];
     const label = Object.hasOwn(words.facts, name) ? words.facts[name] : name;
-    return make("p", { class: "fact", dir: "auto" }, marked(words.fact(label, pairs)));
+    return make("p", { class: "fact said", dir: "auto" }, marked(words.fact(label, pairs)));
   });
 }
 
@@ -21,77 +21,167 @@ class PreviewPanel {
   #context;
   #terms;
   #share;
-  #showing = 0;
   #onOvertaken;
+  #onState;
+  #showing = 0;
+  #pages = []; // those on show
+  #state = "shown"; // or "loading", or "failed"
+  #isNews = false; // a choice was made, and its preview is still to be announced
+  #isUncut = false; // a long text was asked for in full, so a redraw cuts none
+  #switches = new Map(); // each line's "Leave out" or "Put back", by seq
+  #summary = make("p", { class: "summary", role: "status" });
+  #list = make("div", { class: "records" });
+  #news = make("p", { class: "spoken", role: "status" });
+  #retry = make("div", { class: "retry" });
 
-  constructor(context, terms, onOvertaken) {
+  constructor(context, terms, { onOvertaken, onState }) {
     const { words } = (this.#context = context);
     this.#terms = terms;
     this.#onOvertaken = onOvertaken;
+    this.#onState = onState;
     this.toggle = button(
       { class: "link", "aria-expanded": "false", "aria-controls": "preview", onclick: () => this.#toggle() },
       icon("open"),
       words.preview,
     );
-    this.element = make("section", { id: "preview", "aria-label": words.previewRegion, tabindex: "0", hidden: true });
+    const attributes = { id: "preview", "aria-label": words.previewRegion, tabindex: "0", hidden: true };
+    this.region = make("section", attributes, make("div", { class: "head" }, this.#summary, this.#retry), this.#list);
+    this.tools = new TakeOutTools(context, () => this.#changed());
+    this.element = make("div", {}, this.toggle, this.region, this.tools.element, this.#news);
+  }
+
+  /** Whether it is open, and does not yet show what the latest choices would send. */
+  get isStale() {
+    if (this.region.hidden || this.#state === "shown") return false;
+    return this.#state === "loading" || this.#pages.length > 0 || !this.#context.store.takeOut.isEmpty;
   }
 
   choose(share) {
+    if (share !== this.#share) this.#clear();
     this.#share = share;
-    if (!this.element.hidden) this.#show();
+    if (!this.region.hidden) this.#show();
   }
 
   /** Open it, or read it again. */
   reveal() {
-    if (this.element.hidden) this.#toggle();
+    if (this.region.hidden) this.#toggle();
     else this.#show();
   }
 
+  #onSelection = () => {
+    if (!this.region.isConnected) return document.removeEventListener("selectionchange", this.#onSelection);
+    const text = selectedIn(this.region);
+    if (text) this.tools.offerToHide(text);
+  };
+
   #toggle() {
-    this.element.hidden = !this.element.hidden;
-    this.toggle.setAttribute("aria-expanded", String(!this.element.hidden));
+    this.region.hidden = !this.region.hidden;
+    this.toggle.setAttribute("aria-expanded", String(!this.region.hidden));
+    this.tools.showForm(false);
+    this.#showing += 1;
+    this.#clear();
+    this.#onState();
     this.choose(this.#share);
   }
 
-  async #show() {
+  #clear() {
+    this.#pages = [];
+    this.#list.replaceChildren();
+  }
+
+  /** The sentences depend on what is taken out, so the terms are read again too. */
+  #changed() {
+    this.#isNews = true;
+    say(this.#news, "");
+    this.tools.list();
+    this.#terms.renew().catch(() => {}); // the preview reports it
+    this.reveal();
+  }
+
+  #enter(state, summary) {
+    this.#state = state;
+    say(this.#summary, summary);
+    if (this.#retry.matches(":focus-within")) this.region.focus({ preventScroll: true });
+    this.#retry.replaceChildren();
+    this.region.classList.toggle("stale", state !== "shown");
+    this.#list.ariaBusy = String(state === "loading");
+    this.#onState();
+  }
+
+  /** Read on after `kept`, as far as was on show. The old lines stay until all the new ones are here. */
+  async #show(kept = []) {
     const { words } = this.#context;
     const showing = ++this.#showing;
-    const list = make("div", { class: "records" });
-    const summary = make("p", { class: "summary", role: "status" }, words.loading);
-    this.element.replaceChildren(summary, list);
-    let hasUnshown = false;
-    let redacted = 0;
-
-    const addPage = async (after) => {
-      let page;
-      try {
-        page = await this.#read(after, showing);
-      } catch (error) {
+    const pages = [...kept];
+    const isFirst = !this.#pages.length;
+    this.#enter("loading", isFirst || kept.length ? words.loading : words.updating);
+    try {
+      do {
+        pages.push(await this.#read(pages.at(-1)?.next, showing));
         if (showing !== this.#showing) return;
-        if (error.code === "share-not-allowed") this.#terms.renew().catch(() => {});
-        const isOvertaken = this.#terms.isOvertaken(error);
-        // Once by itself, since a conversation may never hold still.
-        if (isOvertaken && !this.#terms.isUnseen) return this.#onOvertaken();
-        summary.textContent = explain(words, error);
-        return this.#offer(list, words.retry, isOvertaken ? this.#onOvertaken : () => addPage(after));
-      }
-      if (showing !== this.#showing) return;
-      if (!page.instead) this.#terms.isUnseen = false;
-      if (after == null) list.append(...this.#opening(page));
-      list.append(...this.#lines(page));
-      for (const record of page.records) {
-        hasUnshown ||= record.unshown?.length > 0 || record.namedSources?.length > 0;
-      }
-      const shown = [after == null && page.facts, page.records, page.unshown];
-      redacted += (JSON.stringify(shown).split(PLACEHOLDER).length - 1) / 2;
-      hasUnshown ||= page.unshown.length > 0 || page.hiddenCwd;
-      const notes = [redacted && words.redacted(redacted), hasUnshown && words.unshownGoes].filter(Boolean);
-      const alone = Object.keys(page.facts).length ? words.feedbackAndFacts : words.onlyFeedback;
-      summary.textContent = words.sentences(page.recordCount ? notes : [page.instead ?? alone, ...notes]);
-      if (page.next != null) this.#offer(list, words.more, () => addPage(page.next));
-      if (after == null) this.element.scrollIntoView({ block: "nearest" });
-    };
-    await addPage();
+      } while (pages.at(-1).next != null && pages.length < this.#pages.length);
+    } catch (error) {
+      if (showing === this.#showing) this.#fail(error, () => this.#show(kept));
+      return;
+    }
+    if (!pages[0].instead) this.#terms.isUnseen = false;
+    this.#pages = pages;
+    this.tools.showForm(!pages[0].instead);
+    this.#keepingPlace(() => {
+      this.#draw();
+      this.#enter("shown", this.#summarise());
+    });
+    if (this.#isNews) say(this.#news, words.sentences([words.updated, this.tools.tally].filter(Boolean)));
+    this.#isNews = false;
+    if (isFirst) this.element.scrollIntoView({ block: "nearest" });
+    document.addEventListener("selectionchange", this.#onSelection);
+  }
+
+  #fail(error, retry) {
+    const { words, store } = this.#context;
+    if (error.code === "share-not-allowed") this.#terms.renew().catch(() => {});
+    const isOvertaken = this.#terms.isOvertaken(error);
+    // Once by itself, since a conversation may never hold still.
+    if (isOvertaken && !this.#terms.isUnseen) return this.#onOvertaken();
+    const reason = error.code === "invalid-input" && store.takeOut.phrases.size ? words.badPhrase.refused : explain(words, error);
+    this.#enter("failed", words.sentences([reason, !store.takeOut.isEmpty && words.choicesKept].filter(Boolean)));
+    this.#offer(this.#retry, words.retry, isOvertaken ? this.#onOvertaken : retry);
+  }
+
+  /** The line that has the focus keeps it, and stays where it is on the screen. */
+  #keepingPlace(redraw) {
+    const focused = this.#list.querySelector(":focus");
+    const [seq] = [...this.#switches].find(([, each]) => each === focused) ?? [];
+    const [top, { scrollTop }] = [focused?.getBoundingClientRect().top, this.region];
+    redraw();
+    this.region.scrollTop = scrollTop;
+    const heir = this.#switches.get(seq);
+    if (focused) (heir ?? this.region).focus({ preventScroll: true });
+    if (heir) this.region.scrollTop += heir.getBoundingClientRect().top - top;
+  }
+
+  #draw() {
+    const pages = this.#pages;
+    const { next } = pages.at(-1);
+    const { lines } = this.#context.store.takeOut;
+    const leftOut = [...lines.values()].filter(({ seq }) => next == null || seq <= next);
+    const going = pages.flatMap(({ records, unshown }) => [...records, ...unshown]);
+    this.#switches.clear();
+    this.#list.replaceChildren(...this.#opening(pages[0]), ...this.#lines([...going, ...leftOut]));
+    if (next != null) this.#offer(this.#list, this.#context.words.more, () => this.#show(this.#state === "shown" ? pages : []));
+  }
+
+  #summarise() {
+    const { words } = this.#context;
+    const [{ facts, recordCount, instead }] = this.#pages;
+    const shown = [facts, this.#pages.map(({ records, unshown }) => [records, unshown])];
+    const redacted = (JSON.stringify(shown).split(PLACEHOLDER).length - 1) / 2;
+    const hasUnshown = this.#pages.some(({ records, unshown, hiddenCwd }) =>
+      unshown.length || hiddenCwd || records.some((record) => record.unshown?.length || record.namedSources?.length),
+    );
+    const notes = [redacted && words.redacted(redacted), hasUnshown && words.unshownGoes].filter(Boolean);
+    const alone = Object.keys(facts).length ? words.feedbackAndFacts : words.onlyFeedback;
+    return words.sentences(recordCount ? notes : [instead ?? alone, ...notes]);
   }
 
   async #read(after, showing) {
@@ -108,7 +198,7 @@ class PreviewPanel {
   /** Add a button that works once. */
   #offer(parent, label, act) {
     const onclick = () => {
-      this.element.focus({ preventScroll: true });
+      this.region.focus({ preventScroll: true });
       offered.remove();
       act();
     };
@@ -133,23 +223,54 @@ class PreviewPanel {
   }
 
   /** In the order of the log. Neighbours that would read alike share one line. */
-  #lines({ records, unshown }) {
+  #lines(records) {
     const { words } = this.#context;
     const runs = [];
-    for (const each of [...records, ...unshown].sort((a, b) => a.seq - b.seq)) {
+    for (const each of records.sort((a, b) => a.seq - b.seq)) {
       const labels = each.kind && [words.unshown[each.kind], ...this.#marks(each)];
-      const reading = labels && JSON.stringify([labels, each.facts]);
-      if (reading && reading === runs.at(-1)?.reading) runs.at(-1).count += 1;
-      else runs.push({ record: each, labels, reading, count: 1 });
+      const reading = labels && JSON.stringify([labels, each.facts, Boolean(each.messageId)]);
+      if (reading && reading === runs.at(-1)?.reading) runs.at(-1).members.push(each);
+      else runs.push({ members: [each], labels, reading });
     }
-    return runs.map(({ record, labels, count }) => {
+    return runs.map(({ members, labels }) => {
+      const [record] = members;
+      if (record.ids) return this.#switchable(this.#entry([record.name], []), record);
       const [name, ...marks] = labels ?? [];
       const line = labels
-        ? make("div", { class: "record unshown" }, this.#heading([count > 1 ? `${name} × ${count}` : name, ...marks]))
+        ? make("div", { class: "record unshown" }, this.#heading([members.length > 1 ? `${name} × ${members.length}` : name, ...marks]))
         : this.#record(record);
       line.append(...factLines(words, record.facts));
-      return line;
+      const ids = members.map(({ messageId }) => messageId).filter(Boolean);
+      return ids.length ? this.#switchable(line, { seq: record.seq, name: line.firstChild.firstChild.data, ids }) : line;
     });
+  }
+
+  /** Give a line its button. The line folds up at once, and the server's preview follows. */
+  #switchable(line, choice) {
+    const { words, store: { takeOut: { lines } } } = this.#context;
+    const opening = [...(line.querySelector(".said")?.textContent.slice(0, 80) ?? "")].slice(0, 40).join("");
+    const tag = make("span", { class: "tag" }, words.leftOut);
+    const mark = () => {
+      const isOut = lines.has(choice.seq);
+      line.classList.toggle("left-out", isOut);
+      if (isOut) line.firstChild.append(tag);
+      else tag.remove();
+      toggle.textContent = isOut ? words.putBack : words.leaveOut;
+      toggle.ariaLabel = words.onLine(toggle.textContent, choice.name, !isOut && opening);
+    };
+    const onclick = (event) => {
+      if (event.detail > 1) return; // a double click would put it straight back
+      if (!lines.delete(choice.seq)) lines.set(choice.seq, choice);
+      toggle.focus({ preventScroll: true });
+      mark();
+      this.#changed();
+    };
+    const toggle = button({ class: "link switch", onclick });
+    line.firstChild.after(toggle);
+    line.classList.add("switchable");
+    this.#switches.set(choice.seq, toggle);
+    mark();
+    return line;
   }
 
   #marks({ summary, hidden, sent }) {
@@ -172,11 +293,11 @@ class PreviewPanel {
     const values = parts.map((part) => (isText(part) ? part.content : part)).filter((value) => value !== "");
     if (replaces && !values.length) labels[0] = words.unshown.marker;
     const entry = this.#entry(labels, Object.keys(rest).length ? [...values, rest] : values);
-    const named = attachments.map(({ name, emptied }) => make("p", {}, marked(words.attachment(name, emptied))));
+    const named = attachments.map(({ name, emptied }) => make("p", { class: "said" }, marked(words.attachment(name, emptied))));
     entry.append(
       ...named,
       ...sources.map((source, index) => this.#source(index + 1, source)),
-      ...namedSources.map(({ title }, index) => make("p", { class: "unshown" }, marked(words.source(index + 1, title)))),
+      ...namedSources.map(({ title }, index) => make("p", { class: "unshown said" }, marked(words.source(index + 1, title)))),
       ...unshown.map((kind) => make("p", { class: "unshown" }, words.unshown[kind])),
     );
     return entry;
@@ -186,7 +307,7 @@ class PreviewPanel {
     const { title, uri, text, ...rest } = source?.constructor === Object ? source : { text: source };
     const name = typeof title === "string" ? title : JSON.stringify(title);
     const values = [uri, text, Object.keys(rest).length ? rest : null].filter((value) => value != null && value !== "");
-    const heading = make("p", { class: "title", dir: "auto" }, marked(this.#context.words.source(number, name)));
+    const heading = make("p", { class: "title said", dir: "auto" }, marked(this.#context.words.source(number, name)));
     return make("div", { class: "source" }, heading, values.map((value) => this.#value(value)));
   }
 
@@ -201,9 +322,13 @@ class PreviewPanel {
   #value(value) {
     const isText = typeof value === "string";
     const text = isText ? value : JSON.stringify(value, null, 2);
-    const shown = make(isText ? "p" : "pre", { dir: "auto" }, marked(text.slice(0, SHOWN_CHARACTERS)));
-    if (text.length > SHOWN_CHARACTERS) {
-      const showAll = () => shown.replaceChildren(make("span", {}, marked(text)));
+    const isCut = text.length > SHOWN_CHARACTERS && !this.#isUncut;
+    const shown = make(isText ? "p" : "pre", { class: "said", dir: "auto" }, marked(isCut ? text.slice(0, SHOWN_CHARACTERS) : text));
+    if (isCut) {
+      const showAll = () => {
+        this.#isUncut = true;
+        shown.replaceChildren(make("span", {}, marked(text)));
+      };
       this.#offer(shown, this.#context.words.cut(text.length - SHOWN_CHARACTERS), showAll);
     }
     return shown;

@@ -36,6 +36,7 @@ class Store {
   #ownIds = new Map(); // from the app's own id to Sayso's, for the messages that have feedback
   status = null; // null until loaded
   loadError = null;
+  takeOut = new TakeOut();
   #listeners = new Set();
   #key;
   #url;
@@ -144,8 +145,10 @@ class Store {
     return (this.item(messageId)?.share ?? "none") !== "none";
   }
 
+  /** Hidden words must not stand in a URL. */
   preview(query) {
-    return this.#call("GET", "preview", { query });
+    if (this.takeOut.isEmpty) return this.#call("GET", "preview", { query });
+    return this.#call("POST", "preview", { body: { ...query, ...this.takeOut.fields } });
   }
 
   put(messageId, body) {
@@ -197,6 +200,7 @@ class Store {
     try {
       const answer = await this.#call(method, path, request);
       keep(answer);
+      this.takeOut.forget(request.body ?? {});
       return answer;
     } finally {
       this.#outdated = this.#asked;

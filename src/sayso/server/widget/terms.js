@@ -2,12 +2,13 @@
 const LEVELS = ["none", "feedback", "turn", "session"];
 const LEFT_OUT = {
   revoked: "revoked", cleared: "cleared", "taken-back": "takenBack", unanswered: "takenBack", retold: "retold",
-  "not-kept": "notKept",
+  "not-kept": "notKept", omitted: "omitted",
 };
 
 class Terms {
   throughSeq; // fixed by the server's first answer. Nothing after it is shown or sent.
   destination;
+  isTooLate = false; // some of what is taken out may have left already
   isUnseen = false; // the conversation changed under these terms, and no preview has shown it since
   #context;
   #onChange;
@@ -41,15 +42,17 @@ class Terms {
     if (this.#asking) return this.#asking;
     // The narrowest level reads no records.
     const asking = this.preview("none").then(
-      ({ throughSeq, destination, choices }) => {
+      ({ throughSeq, destination, choices, tooLate }) => {
         if (asking !== this.#asking) return this.settled();
         this.throughSeq = throughSeq;
         this.destination = destination;
         this.#choices = choices;
+        this.isTooLate = tooLate;
         this.#onChange();
       },
       (error) => {
-        if (asking === this.#asking) this.#asking = null;
+        if (asking !== this.#asking) return this.settled();
+        this.#asking = null;
         throw error;
       },
     );
