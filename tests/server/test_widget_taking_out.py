@@ -60,7 +60,7 @@ def test_by_keyboard_and_selection_the_preview_is_what_arrives(embed, page, says
     assert leaked(receiver, "Peru", "Australia", "AUSTRALIA", "Sydney", "Lima") == ["Lima"]
     assert [url for url in urls if "ustralia" in url or "Sydney" in url] == []
     widget.button("Edit your feedback").click()
-    expect(widget.dialog.locator(".take-out")).not_to_contain_text("left out")
+    expect(widget.dialog.locator(".tally")).not_to_contain_text("left out")
 
 
 def test_nothing_is_sent_from_a_stale_preview(embed, page, sayso, session, receiver):

@@ -30,7 +30,7 @@ class ConsentDialog {
 
   show(title, { fields, label, offersRevoke }) {
     const { root, words } = this.context;
-    this.submit = actionButton({ class: "primary", "aria-describedby": "late sentence" }, label, () => this.#submit());
+    this.submit = actionButton({ class: "primary", "aria-describedby": "late sentence tally" }, label, () => this.#submit());
     const cancel = button({ class: "secondary", onclick: () => this.element.close() }, words.cancel);
     // The draft waits underneath in case the person thinks better of it.
     const revoke = () => confirmRevocation(this.context, () => this.element.close());
@@ -38,7 +38,10 @@ class ConsentDialog {
     this.#offersRevoke = offersRevoke;
     this.element = showDialog(root, title, {
       body: [...fields, this.preview.element],
-      footer: [this.problem, this.#late, this.sentence, make("div", { class: "actions" }, this.#revoke, cancel, this.submit)],
+      footer: [
+        ...[this.problem, this.#late, this.sentence, this.preview.tools.warning],
+        make("div", { class: "actions" }, this.#revoke, cancel, this.submit),
+      ],
     });
     this.element.addEventListener(STORE_CHANGED, () => {
       this.terms.follow();

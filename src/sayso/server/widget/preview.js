@@ -114,7 +114,7 @@ class PreviewPanel {
     const showing = ++this.#showing;
     const pages = [...kept];
     const isFirst = !this.#pages.length;
-    this.#enter("loading", isFirst || kept.length ? words.loading : words.updating);
+    this.#keepingPlace(() => this.#enter("loading", isFirst || kept.length ? words.loading : words.updating));
     try {
       do {
         pages.push(await this.#read(pages.at(-1)?.next, showing));

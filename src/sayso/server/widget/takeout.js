@@ -47,11 +47,11 @@ class TakeOutTools {
   #words;
   #takeOut;
   #onChange;
+  warning = make("p", { class: "hint tally", id: "tally" }); // for the dialog to keep in view
   #selected = "";
   #listed;
   #chips = make("div", { class: "chips" });
-  #tally = make("p", { class: "hint" });
-  #fault = make("p", { class: "fault", role: "alert" });
+  #fault = make("p", { class: "fault", "aria-live": "assertive" });
 
   constructor({ words, store }, onChange) {
     this.#words = words;
@@ -73,7 +73,7 @@ class TakeOutTools {
       this.#fault,
       make("p", { class: "hint", id: "masks" }, words.masksReach),
     );
-    this.element = make("div", { class: "take-out" }, this.form, this.#chips, this.#tally);
+    this.element = make("div", { class: "take-out" }, this.form, this.#chips);
     this.list();
   }
 
@@ -108,8 +108,10 @@ class TakeOutTools {
   list() {
     const words = this.#words;
     const { phrases, isEmpty } = this.#takeOut;
-    say(this.#tally, isEmpty ? "" : words.sentences([this.tally, words.forGood]));
-    if (this.#listed === (this.#listed = JSON.stringify([...phrases]))) return;
+    say(this.warning, isEmpty ? "" : words.sentences([this.tally, words.forGood]));
+    const listed = JSON.stringify([...phrases]);
+    if (listed === this.#listed) return; // a chip may have the focus
+    this.#listed = listed;
     const chip = (phrase, index) => {
       const onclick = (event) => event.detail > 1 || this.#unhide(phrase, index);
       return button({ class: "chip", "aria-label": words.unhide(phrase), onclick }, make("span", { dir: "auto" }, phrase), icon("remove"));
@@ -130,6 +132,7 @@ class TakeOutTools {
     if (fault) return false;
     this.#takeOut.phrases.add(phrase);
     this.#onChange();
+    this.#chips.scrollIntoView({ block: "nearest" });
     return true;
   }
 

@@ -96,7 +96,7 @@ const WORDS = {
     masksReach: "They are hidden everywhere, also in your note and anything else that you write here.",
     tally: (messages, phrases) =>
       `${[messages && `${plural(messages, "message")} left out`, phrases && `${plural(phrases, "phrase")} hidden`].filter(Boolean).join(", ")}.`,
-    forGood: "Once you confirm, that holds for later feedback too, and cannot be undone.",
+    forGood: "Once you confirm, this cannot be undone.",
     choicesKept: "What you left out or hid is kept.",
     typedFirst: "You had typed words to hide, so nothing was sent yet. Check the preview, and confirm again.",
     badPhrase: {
@@ -284,7 +284,7 @@ const WORDS = {
     masksReach: "这些词语在所有位置都会被遮盖，包括你的备注和在这里填写的其他内容。",
     tally: (messages, phrases) =>
       `${[messages && `已排除 ${messages} 条消息`, phrases && `已遮盖 ${phrases} 个词语`].filter(Boolean).join("，")}。`,
-    forGood: "确认后，这些选择对以后的反馈同样有效，且无法撤回。",
+    forGood: "确认后将无法更改。",
     choicesKept: "你排除和遮盖的选择仍然保留。",
     typedFirst: "你输入了要遮盖的词语，因此尚未发送任何内容。请查看预览，然后再次确认。",
     badPhrase: {
