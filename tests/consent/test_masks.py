@@ -134,6 +134,12 @@ def test_a_mask_and_a_rule_that_overlap_both_hold(session, share, phrase):
     assert not any(f"{word} " in sent or f" {word}." in sent for word in phrase.title().split())
 
 
+def test_a_short_name_leaves_the_names_of_facts_whole(session):
+    answer = session.add_message("assistant", "Hi.", metadata={"arm": "B", "for": "Ada"})
+    facts = session.sharing.preview(message_id=answer.id, mask=["Ada"]).facts
+    assert facts["metadata"] == {"arm": "B", "for": GONE}
+
+
 def test_a_session_has_a_limit_and_a_phrase_needs_a_letter(session):
     session.feedback.record("hm", mask=[f"word {n}" for n in range(256)])
     session.feedback.record("hm", mask=["WORD 1"])

@@ -71,6 +71,13 @@ def test_it_holds_through_later_histories_and_for_other_raters(omitted, share, h
     assert all_but_it(share(omitted))
 
 
+def test_an_empty_message_is_refused_rather_than_sent_with_its_sources(session):
+    answer = session.add_message("assistant", "", sources=[{"text": "SECRET source"}])
+    with pytest.raises(InvalidInput, match="empty"):
+        session.feedback.record("hm", omit=[answer.id])
+    assert session.sharing.receipts() == []
+
+
 def test_an_earlier_summary_of_it_stays_home_too(session, share):
     session.sync(chat(*OLD, *NEW))
     question = session.messages()[2]
@@ -177,6 +184,7 @@ def test_what_has_left_is_said_to_be_too_late_until_it_is_revoked(session, share
     assert masked.too_late
     assert "Revoke it" in masked.sentence
     session.feedback.record("again", mask=["secret", "fresh"])
+    assert session.sharing.preview(mask=["secret"]).too_late
     for shown in (masked, session.sharing.preview()):
         texts = [(r.sent, r.data["parts"][0]["content"]) for r in shown.records if r.message_id]
         assert (texts[2], texts[4]) == ((True, OLD[2]), (False, "[REDACTED:masked] question"))

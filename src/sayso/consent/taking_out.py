@@ -58,11 +58,12 @@ def foresee(log: Log, wish: Wish) -> Effect:
     """Writes nothing."""
     keeper, said = Keeper(log), _said_by(log, wish.omit)
     omitted, left = keeper.omit(said), _may_have_left(log, keeper.home)
-    known = marks.digests(log.connection, log.lifecycle_id, "mask")
-    if wish.masks - known and len(known | wish.masks) > MAX_MASKS:
+    missed = dict(marks.masks(log.connection, [log.lifecycle_id]).get(log.lifecycle_id, ()))
+    new = {Mask(digest, left) for digest in wish.masks - missed.keys()}
+    if new and len(missed) + len(new) > MAX_MASKS:
         raise InvalidInput(f"A session can have at most {MAX_MASKS} masked phrases.")
-    new = {Mask(digest, left) for digest in wish.masks - known}
-    return Effect(keeper.home, new, bool(left if new else left & omitted))
+    too_late_for = Ranges.union([omitted, *(missed.get(digest, left) for digest in wish.masks)])
+    return Effect(keeper.home, new, bool(left & too_late_for))
 
 
 def take_out(log: Log, wish: Wish) -> Effect:
@@ -139,9 +140,11 @@ def _said_by(log: Log, message_ids: Iterable[str]) -> set[str]:
     for message_id in message_ids:
         if (seq := log.seq_of(message_id)) is None:
             raise TargetNotFound("The session has no message with one of the ids in omit.")
-        for one in {seq, *own_ids.seqs_of(log, message_id)}:
-            for entry in outline.between(log, one, one):
-                said.update(entry.digests.split())
+        entries = outline.at(log, sorted({seq, *own_ids.seqs_of(log, message_id)})).values()
+        if not (digests := {digest for entry in entries for digest in entry.digests.split()}):
+            # An omission follows the text, so this one's sources would leave all the same.
+            raise InvalidInput("A message in omit is empty, so it cannot be left out.")
+        said |= digests
     return said
 
 

@@ -51,6 +51,10 @@ ENVELOPES: Mapping[str, Envelope] = {
     **dict.fromkeys(_MESSAGE_TYPES, _MESSAGE),
     "feedback/message-put": {"sessionId": Field.FIXED, "item": _ITEM},
     "feedback/record": _fields(fixed="category rater", content="text"),
+    "feedback/facts": {
+        **_fields(fixed="", content="model usage metadata"),
+        "app": _fields(fixed="", content="name version"),
+    },
 }
 
 _IDS: Mapping[str, tuple[tuple[str, ...], ...]] = {
