@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 
 from sqlalchemy import select
 
-from sayso.consent import outline
+from sayso.consent import id_forms, outline
 from sayso.consent.entries import Entry, Fate
 from sayso.consent.home import Reason
 from sayso.consent.marks import Mask
@@ -16,6 +16,7 @@ from sayso.log.catalog import Header, read_log
 from sayso.log.store import Log
 from sayso.log.values import from_json
 from sayso.otlp import wire
+from sayso.outbound import ids
 from sayso.outbound import records as outbound
 from sayso.outbound.pages import Lent
 from sayso.ranges import Ranges
@@ -66,6 +67,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         changing: str | None,
         lent: Lent,
         new_masks: set[Mask],
+        destination: str,
     ) -> None:
         self._gate = gate
         self._builder = builder
@@ -75,6 +77,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         self._changing = changing
         self._lent = lent
         self._new_masks = new_masks
+        self._destination = destination
         self._first_page = self._build(seqs)
 
     def __len__(self) -> int:
@@ -132,6 +135,11 @@ class PreviewRecords(Sequence[PreviewRecord]):
             log = read_log(connection, header)
             page = outbound.read_page(connection, header.lifecycle_id, seqs, self._lent)
             entries = outline.at(log, [row.seq for row in page.rows])
+            route = id_forms.read_route(
+                connection, header.lifecycle_id, self._destination, header.id, header.parent_id
+            )
+            forms = ids.foresee(connection, route, page, self._builder.keyed_hash)
+        stored, page = page.rows, forms.before_rules(page)
         if self._changing is not None:
             page.current_puts[self._changing] = None
         page.masks |= self._new_masks
@@ -140,7 +148,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
         )
         return [
             _Built(record, row.data, entries.get(row.seq))
-            for record, row in zip(records, page.rows, strict=True)
+            for record, row in zip(forms.after_rules(records), stored, strict=True)
         ]
 
     def _show(self, built: _Built) -> PreviewRecord:

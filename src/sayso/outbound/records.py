@@ -59,7 +59,8 @@ class RecordBuilder:
         was masked are built as they left.
         """
         masks: list[str] = []
-        for _, seq, event_type, time, body, first, last, _, shares, item_key, facts, _ in page.rows:
+        for row in page.rows:
+            _, seq, event_type, time, body, first, last, _, shares, item_key, facts, _, _ = row
             extra: wire.Attributes = {}
             if page.masks:
                 has_left = sent is not None and seq in sent

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, select
 
 from sayso.inbox import erasure
 from sayso.inbox.ingest.records import Change, IncomingEvent, digest
+from sayso.inbox.journal import entries
 from sayso.inbox.schema import events, sessions, unheeded_erasures
 from sayso.log.model import DELETE, ERASE_RATER, PUT, REMARK
 from sayso.log.values import from_json, to_json
@@ -50,7 +51,16 @@ def apply(
 
 
 def erase_rater(connection: Connection, row: Any, request: RaterErasure) -> Any:
-    """Every erasure of a rater comes here, with the session locked. Returns its new row.
+    """Every request to erase a rater comes here, with the session locked. Returns its new row."""
+    after = carry_out(connection, row, request)
+    if after is not row:
+        details = {"rater": request.mark, "seq": request.seq, "asked_at": request.time}
+        entries.add(connection, [entries.new(row, "rater", **details)])
+    return after
+
+
+def carry_out(connection: Connection, row: Any, request: RaterErasure) -> Any:
+    """Returns the very same row if the request is nothing new.
 
     An older event above the request's seq is from before its host was restored from a backup.
     """
