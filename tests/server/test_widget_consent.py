@@ -34,6 +34,7 @@ def test_the_preview_has_a_line_for_all_that_goes_and_says_what_stays(
         [
             "Stays here, and is not sent",
             "Will be sent",
+            "Details that go with your feedback",
             "The working folder's path",
             "The app's instructions",
             "You since summarised",

@@ -26,7 +26,8 @@ def test_the_widgets_of_a_session_share_one_list_request(embed, page, session):
         issue_token(session),
     )
     expect(Widget(page, "a3").state).to_have_text("Private")
-    assert [url.rpartition("/")[2] for url in urls if "/api/" in url] == ["feedback", "sharing"]
+    asked = [url.rpartition("/")[2] for url in urls if "/api/" in url]
+    assert asked == ["feedback", "sharing?fresh=true"]
 
 
 def test_another_raters_widget_on_the_page_has_its_own_state(embed, page, session):

@@ -280,7 +280,7 @@ def test_the_preview_says_when_the_working_folder_goes(embed, page, sayso, recei
     widget.up.click()
     widget.choose(choice)
     widget.show_preview()
-    expect(widget.preview).to_contain_text("working folder" if goes else "Only what you entered")
+    expect(widget.preview).to_contain_text("working folder" if goes else "What you entered above")
     expect(widget.preview).not_to_contain_text(SECRETS["cwd"])
     widget.submit()
     assert sayso.flush()

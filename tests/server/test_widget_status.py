@@ -139,15 +139,15 @@ def test_an_edit_does_not_inherit_sent_while_the_status_is_slow_or_lost(
     widget, held = embed(), []
     expect(widget.state).to_have_text("Sent")
     page.route(
-        "**/sharing", lambda route: held.append(route) if len(held) < 2 else route.continue_()
+        "**/sharing*", lambda route: held.append(route) if len(held) < 2 else route.continue_()
     )
-    with page.expect_request("**/sharing"):
+    with page.expect_request("**/sharing*"):
         become_visible(page)
     widget.down.click()
     before_the_edit = held[0].fetch()
-    with page.expect_request("**/sharing"):
+    with page.expect_request("**/sharing*"):
         widget.submit()
-    with page.expect_response("**/sharing"):
+    with page.expect_response("**/sharing*"):
         held[0].fulfill(response=before_the_edit)
     expect(widget.state).to_have_text("Saved")
     expect(widget.down).to_have_attribute("aria-pressed", "true")
