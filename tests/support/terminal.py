@@ -41,7 +41,7 @@ class Terminal:
         while (at := self.screen.find(text.encode(), self._seen)) < 0:
             assert self._read(), f"No {text!r} in:\n{self.screen[self._seen :].decode()}"
         start, self._seen = self._seen, at + len(text.encode())
-        return self.screen[start : self._seen].decode()
+        return self.screen[start : self._seen].decode(errors="replace")
 
     def press(self, keys):
         os.write(self._keyboard, keys if isinstance(keys, bytes) else keys.encode())
