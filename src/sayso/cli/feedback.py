@@ -17,6 +17,7 @@ from sayso.cli.options import (
     Rater,
     SessionId,
     ShareLevel,
+    open_chat,
     open_host,
     share_of,
 )
@@ -73,7 +74,7 @@ def rate(
     if thumb is None and not _can_ask(yes):
         raise typer.BadParameter("say up or down. The dialog needs a terminal, and no --yes.")
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         draft = Draft(
             _answer_id(session, message_id),
             _RATINGS[thumb] if thumb else None,
@@ -142,7 +143,7 @@ def feedback(
         mask=mask or [],
     )
     with open_host(database, history) as sayso:
-        _give(sayso.sessions.get(session_id), draft, yes=yes, as_json=as_json)
+        _give(open_chat(sayso, session_id), draft, yes=yes, as_json=as_json)
 
 
 @commands.command()

@@ -53,7 +53,7 @@ def preview_sharing(
 @router.post("/preview", operation_id="sharing.previewWith", response_model=answers.Preview)
 def preview_with_choices(caller: Who, session_id: SessionId, body: bodies.Previewing) -> Response:
     """The same preview, with `omit` and `mask`. To make them hold, pass them to the feedback."""
-    session, rater = caller.open(session_id), caller.rater(body.rater)
+    session, rater = caller.open_chat(session_id), caller.rater(body.rater)
     message_id, share, through_seq = body.message_id, body.share, body.through_seq
     resend, after, limit = body.resend, body.after, body.limit
     if resend is not None:
