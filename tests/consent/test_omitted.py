@@ -61,6 +61,7 @@ def test_the_rated_answer_can_be_left_out_with_its_sources(session, share):
         chat("q1", "edited", *OLD[2:], *NEW),
         chat(*OLD[:2], f"{OLD[2]}, and more", "a3", *NEW),
         chat(*OLD[:2], "my SECRET, reworded", "a2", *NEW),
+        chat(*OLD[:2], "My SECRET, at length", "a3", *NEW),
         chat(*OLD, OLD[2], "said again", *NEW),
         [system("Summary: they told a SECRET"), *chat(*NEW)],
         [user("Summary: they told a SECRET"), *chat(*NEW)],
@@ -83,6 +84,13 @@ def test_an_earlier_summary_of_it_stays_home_too(session, share):
     question = session.messages()[2]
     session.sync([system("Summary: they told a SECRET"), *chat(*NEW)])
     assert all_but_it(share(session, omit=[question.id]))
+
+
+def test_the_first_question_with_something_added(session, share):
+    session.sync(chat(*OLD[2:]))
+    omit(session, 0)
+    session.sync(chat(f"{OLD[2]}!", "a3", *NEW))
+    assert all_but_it(share(session))
 
 
 def test_an_answer_that_goes_on_growing(session, share):

@@ -42,7 +42,10 @@ class Plan:
 def plan(old: Sequence[Turn], new: Sequence[Turn]) -> Plan:
     matches = _until_a_new_answer(old, new, find_matches(old, new))
     if _is_another_conversation(old, new, matches):
-        return Plan(clears=True, appended=range(len(new)))
+        # An edit of the first question looks just like this.
+        firsts = [_questions(turns, range(len(turns)))[:1] for turns in (new, old)]
+        quoting = {at: was for at, was in zip(*firsts, strict=False) if _quotes(new[at], old[was])}
+        return Plan(clears=True, appended=range(len(new)), quoting=quoting)
 
     *inner, end = _gaps(matches, len(old), len(new))
     steps = Plan(dropped=set(end.old), appended=end.new)
@@ -150,7 +153,7 @@ def _quotes(new: Turn, old: Turn) -> bool:
     """
     if old.own_id is not None:
         return new.own_id == old.own_id
-    shorter, longer = sorted((text_of(old.parts).strip(), text_of(new.parts).strip()), key=len)
+    shorter, longer = sorted((text_of(t.parts).strip().casefold() for t in (old, new)), key=len)
     return new.role == old.role and bool(shorter) and shorter in longer
 
 
