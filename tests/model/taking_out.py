@@ -31,7 +31,7 @@ class Choice:
         """It reaches forks, imported copies, and the shares that have not left yet."""
         if not self.options:
             return
-        for other in {life, *_forks_of(life), *life.kin}:
+        for other in (life, *_forks_of(life), *life.kin):
             chat = other.chat
             chat.omitted |= self.omitted
             chat.masked |= self.masked
