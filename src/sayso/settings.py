@@ -60,6 +60,12 @@ class EnvironmentSettings(BaseSettings):
             raise InvalidSettings(f"Invalid setting. {'; '.join(problems)}.") from None
 
 
+class PeopleSettings(EnvironmentSettings):
+    """The folder that holds the model of the rule set `people`."""
+
+    people_model: Path = Field(default_factory=lambda: data_folder() / "people")
+
+
 class Settings(EnvironmentSettings):
     """The settings of a host. See `Sayso` for what each means."""
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sayso.cli import demo, feedback, importing, inbox, operations, serve, sessions, sharing
+from sayso.cli import demo, feedback, importing, inbox, operations, people, serve, sessions, sharing
 from sayso.cli.terminal import fail
 from sayso.errors import SaysoError, StorageError
 from sayso.version import VERSION
@@ -20,6 +20,7 @@ app = typer.Typer(
 for module in (importing, sessions, feedback, sharing, serve, demo, operations):
     app.add_typer(module.commands)
 app.add_typer(inbox.commands, name="inbox")
+app.add_typer(people.commands, name="people")
 
 
 def _print_version(wanted: bool) -> None:

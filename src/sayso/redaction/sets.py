@@ -41,9 +41,14 @@ def _load(entry: object) -> tuple[Rule, ...]:
     if ":" in entry:
         return _import(entry.strip())
     name = entry.strip().lower()
+    if name == "people":
+        # Its patterns take a while to compile, and most programs never ask for them.
+        from sayso.redaction import people
+
+        return (people.load_rule(),)
     if name not in _SETS:
         raise InvalidSettings(
-            f"There is no rule set {entry!r}. Use {', '.join(_SETS)} or module:attribute."
+            f"There is no rule set {entry!r}. Use {', '.join(_SETS)}, people or module:attribute."
         )
     if name == "kingfisher" and find_spec("kingfisher_sdk") is None:
         raise InvalidSettings(

@@ -34,6 +34,9 @@ class Rewriter:
         """A last look at JSON text as a whole, after its strings were rewritten one by one."""
         return rewritten
 
+    def rewrite_key(self, key: str, layer: int) -> str:
+        return self._string(key, "", layer)
+
     def _enveloped(self, value: Any, envelope: Envelope) -> Any:
         if envelope and isinstance(value, list | tuple):
             return [self._enveloped(item, envelope) for item in value]
@@ -65,7 +68,7 @@ class Rewriter:
             if field is None:
                 name = str(key)
                 value = self._value(value, label_of(members, name, label), layer)
-                if (changed := self._string(name, "", layer)) != name:
+                if (changed := self.rewrite_key(name, layer)) != name:
                     key = changed
                     while key in rewritten or key in members or key in envelope:
                         copies[changed] = copies.get(changed, 1) + 1
