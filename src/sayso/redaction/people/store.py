@@ -24,7 +24,9 @@ WEIGHTS = File(
     437_980_176,
     "cb4581a5ae49cdb280c0cc111dd4f5ecb282526a3fe20fa2572827fc223a6e93",
 )
-VOCABULARY = File("vocab.txt", 0, "")
+VOCABULARY = File(
+    "vocab.txt", 231_508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3"
+)
 FILES = (VOCABULARY, WEIGHTS)
 
 
