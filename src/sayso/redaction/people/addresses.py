@@ -1,4 +1,4 @@
-"""Street addresses, by pattern. A street is found first, and then the town and code after it."""
+"""Street addresses, by pattern. A street is found first, and then the rest around it."""
 
 import re
 from collections.abc import Iterator, Set
@@ -10,7 +10,7 @@ from sayso.redaction.placeholders import Finding
 _START = r"(?<![\w$£€%/.:+=-])"
 _END = r"(?![\w%(]|[.,:/-]\d)"
 _NUMBER = rf"\d{{1,6}}+[A-Za-z]?(?:[-/]\d{{1,5}}+[A-Za-z]?| 1/2)?{_END}"
-_NOT_EVERYDAY = rf"(?!(?i:{streets.EVERYDAY})\b)"
+_NOT_EVERYDAY = rf"(?!(?i:{streets.EVERYDAY})\b|(?i:{streets.DATES}),? \d)"
 _ORDINAL = r"\d{1,3}(?i:st|nd|rd|th)\b"
 _PROPER = rf"(?:(?:St|Mt|Ft|Dr|Jr|[A-Z])\.|{_NOT_EVERYDAY}{CAPITALISED}|{_ORDINAL})"
 _ANY_WORD = rf"(?:{_PROPER}|{_NOT_EVERYDAY}[^\W\d_]{{1,30}}+(?:['-][^\W\d_]++)?)"
@@ -27,6 +27,8 @@ _POSTCODE = (
 _LEAD = rf"{_START}(?:{_UNIT},? )?"
 _HOUSE = rf"(?:{_NUMBER},? {{1,2}}){{1,2}}"
 _NUMBER_AFTER = rf",? (?:(?i:no|nr|nº|n°)\.? ?)?{_NUMBER}"
+_SIDE = rf"(?:{_HOUSE})?(?:(?i:{streets.LEADING}) )?{_NAME}(?: (?i:{streets.TRAILING}))?"
+_SUFFIX = r"\.? (?i:street|st)\b"
 
 _CERTAIN = [
     rf"{_LEAD}{_HOUSE}(?:{_ANY_WORD} ){{1,4}}(?i:{streets.ENGLISH})\b(?!-)(?:\.? {_COMPASS})?",
@@ -41,10 +43,18 @@ _CERTAIN = [
     rf"(?<!gate)(?<!ova)(?<![^n]tie) {_NUMBER}",
     rf"{_LEAD}(?:{_HOUSE})?{_PROPER}(?: {_PROPER}){{0,2}}[ -](?!(?i:gate|ring|tee))"
     rf"(?i:{streets.TRAILING}) {_NUMBER}",
-    rf"{_START}(?:(?i:p\.? ?o\.? ?box|post office box|postfach|postbus)|(?:PSC|Unit|RR|HC) \d+,? Box)"
-    rf" #?{_NUMBER}",
+    rf"{_LEAD}(?:{_HOUSE})?{_NAME} (?:(?i:{streets.TRAILING}) )?{_NUMBER}{_SUFFIX}",
+    rf"\b(?i:(?:the )?corner of) {_SIDE}(?:{_NUMBER_AFTER})?\.? (?:and|&) {_SIDE}"
+    rf"(?:{_NUMBER_AFTER})?",
     rf"{_START}(?:(?:USS|USNS|USNV|USCGC) {_NAME}\s+)?(?i:[ADF]PO,? A[AEP]) \d{{5}}",
-    rf"{_START}(?:{_HOUSE})?(?:{_NAME} (?:{_NUMBER},? )?)?(?=(?i:apt|apartment|suite)\b){_UNIT}",
+]
+# These stand inside an address, whose street may be of a kind that no pattern knows.
+_INNER = [
+    rf"{_START}(?i:p\.? ?o\.? ?box|post office box|postfach|postb(?:us|ox|oks)"
+    rf"|(?:psc|unit|rr|hc) \d+,? box) #?{_NUMBER}",
+    rf"{_START}(?<![Tt]est )(?=(?i:apt|apartment|suite)\b){_UNIT}",
+    rf"{_START}(?:{_PROPER},? ){{1,4}}{streets.US_STATE},? \d{{5}}(?:-\d{{4}})?{_END}"
+    r"(?<![^,] ID \d{5})(?<![^,] PR \d{5})",
 ]
 # These need a reason: words before them that announce an address, or a postcode or flat after.
 _POSSIBLE = [
@@ -55,9 +65,15 @@ _POSSIBLE = [
     rf"{_START}(?:{_PROPER} ){{1,3}}(?i:{streets.ENGLISH}|{streets.ENGLISH_AT_TIMES})\b",
 ]
 _ANNOUNCED = re.compile(
-    r"(?i)(?:(?<!ip )(?<!mac )(?<!mail )(?<!memory )\baddress(?: (?:is|was|to|as|at|of .{1,40} is))?"
-    r"|\b(?:liv(?:e[sd]?|ing)|resid(?:e[sd]?|ing)|located|house is|home is) (?:\w+ )?(?:at|on)"
-    r"|\b(?:ship|deliver|mail|mov)(?:e|ed|ped|ing)? (?:\w+ ){0,2}to"
+    r"(?i)(?:(?<!ip )(?<!mac )(?<!mail )(?<!memory )\baddress(?:es)?"
+    r"(?:\??,? (?:it )?(?:is|are|was|to|as|at|with|of .{1,40} is))?"
+    r"|\b(?:liv(?:e[sd]?|ing)|resid(?:e[sd]?|ing)|house is|home is) (?:\w+ )?(?:at|on)"
+    r")[\s:\"']*+\Z"
+)
+# As often, these lead to something else: "we moved to Python 3".
+_HINTED = re.compile(
+    r"(?i)\b(?:(?:ship|deliver|mail|mov|sen[dt]|return)(?:e|ed|ped|ing)? (?:\w+ ){0,3}to"
+    r"|(?:meet|drops?|pick|located|stay(?:ing)?|is|it's) (?:\w+ ){0,2}(?:at|on|in)|side of"
     r")[\s:\"']*+\Z"
 )
 _CHINESE = re.compile(
@@ -66,51 +82,100 @@ _CHINESE = re.compile(
     r"(?: ?\d{1,5} ?(?:号楼|单元|[号楼栋幢层室])){0,4}"
 )
 _NEXT = re.compile(
-    r"(?P<gap>(?:(?<=[A-Za-z])\.)?[ \t,]{0,8}+(?:\r?\n[ \t,>]{0,12}+){0,2})(?<![\w.])"
+    r"(?P<gap>(?:(?<=[A-Za-z])\.)?[ \t,()]{0,8}+(?:\r?\n[ \t,>*?|]{0,12}+){0,2}"
+    rf"|\. (?={_UNIT}))(?<![\w.])"
     rf"(?:(?P<unit>{_UNIT}|{_FLOOR})|(?P<code>{_POSTCODE})"
-    r"|(?P<word>[^\W\d_]{1,30}+(?:['-][^\W\d_]{1,30}+){0,3})(?![\w@(]|: ))"
+    r"|(?P<word>[^\W\d_]{1,30}+(?:['-][^\W\d_]{1,30}+){0,3}|\d\d(?= \d{4}))(?![\w@(]|: ))"
 )
 _STOPS = re.compile(r"[ \t]*+(?:[,.;!?)\"\r\n]|\Z)")
 _ABBREVIATED = re.compile(r"(?i)\b(?:st|ave?|rd|blvd|ln|dr|ct|pl|hwy|pkwy|[nsew]{1,2})\Z")
-_EVERYDAY = re.compile(f"(?i){streets.EVERYDAY}|phone|tel|fax|mobile|email|call")
+_EVERYDAY = re.compile(f"(?i){streets.EVERYDAY}|phone|tel|fax|email|call")
 _STATE = re.compile(streets.US_STATE)
 _PARTICLE = re.compile(streets.PARTICLE)
-_PATTERNS = [(re.compile(pattern), pattern in _CERTAIN) for pattern in _CERTAIN + _POSSIBLE]
+_PREVIOUS = re.compile(
+    rf"(?<!\S)(?:(?P<number>#?{_NUMBER}\.?)|(?P<word>[^\W\d_][\w'/-]*+|\w{{1,4}}\.)|[#&])"
+    r",?(?: {1,2}| ?\r?\n[ \t,>*?|]{0,12})\Z"
+)
+_HAS_A_STREET = re.compile(rf"(?i)\d|corner of|\b(?:{streets.ENGLISH}|{streets.ENGLISH_AT_TIMES})\b")
+_PATTERNS = {pattern: re.compile(pattern) for pattern in _CERTAIN + _INNER + _POSSIBLE}
 
 
 def find(text: str, places: Set[int]) -> Iterator[Finding]:
     """`places` holds the start of each word that the model takes for a place."""
-    for pattern, is_certain in _PATTERNS:
+    if not _HAS_A_STREET.search(text):
+        return
+    for source, pattern in _PATTERNS.items():
         for street in pattern.finditer(text):
-            start = street.start()
             end, has_code = _with_the_rest(text, street, places)
-            if is_certain or has_code or _ANNOUNCED.search(text, max(start - 70, 0), start):
-                yield Finding(start, end, "address")
+            if source in _INNER:
+                yield Finding(_with_the_street(text, street), end, "address")
+            elif source in _CERTAIN or has_code or _is_announced(text, street, places):
+                yield Finding(street.start(), end, "address")
     if not text.isascii():
         yield from (Finding(*match.span(), "address") for match in _CHINESE.finditer(text))
+
+
+def _is_announced(text: str, street: re.Match[str], places: Set[int]) -> bool:
+    before = max(street.start() - 70, 0), street.start()
+    if _ANNOUNCED.search(text, *before):
+        return True
+    is_place = any(at in places for at in range(*street.span()))
+    is_whole = street[0][0].isdigit() and _STOPS.match(text, street.end())
+    is_numbered = any(map(str.isdigit, street[0]))
+    return bool(is_numbered and (is_place or is_whole) and _HINTED.search(text, *before))
+
+
+def _with_the_street(text: str, inner: re.Match[str]) -> int:
+    """Where the address starts: at the earliest number in the run of names before this part."""
+    at = start = inner.start()
+    is_beside_a_number = False
+    for _ in range(10):
+        part = _PREVIOUS.search(text, max(at - 60, 0), at)
+        if not part or (start != inner.start() and "\n" in part[0]):
+            break
+        word = part["word"] or ""
+        is_plain = word.islower() and not (inner[0].islower() or word.endswith("."))
+        if _EVERYDAY.fullmatch(word) or (is_plain and not is_beside_a_number):
+            break
+        at = part.start()
+        if part["number"] or (is_beside_a_number and word[:1].isupper()):
+            start = at
+        is_beside_a_number |= bool(part["number"])
+    return start
 
 
 def _with_the_rest(text: str, street: re.Match[str], places: Set[int]) -> tuple[int, bool]:
     """Where the address ends, and whether it has a town and a postcode."""
     at = end = street.end()
     has_town = has_code = False
+    has_unit = street.re.pattern in _INNER[:2]
     for _ in range(14):
         part = _NEXT.match(text, at)
-        if not part or (part["gap"][:1] == "." and not _ABBREVIATED.search(text, max(at - 5, 0), at)):
+        if not part or _ends_the_sentence(text, part):
             break
         if word := part["word"]:
-            is_state = bool(_STATE.fullmatch(word))
-            is_place = is_state or part.start("word") in places
-            if _EVERYDAY.fullmatch(word) and not is_state:
+            is_place = bool(_STATE.fullmatch(word)) or part.start("word") in places
+            is_apart = "," in part["gap"] or "\n" in part["gap"]
+            if _EVERYDAY.fullmatch(word) and not (word.isupper() and word != "I" or word == "Of"):
                 break
-            if word.islower() and not (is_place or street[0].islower() or _PARTICLE.fullmatch(word)):
+            may_be_lower = is_place or is_apart or street[0].islower() or _PARTICLE.fullmatch(word)
+            if word.islower() and not may_be_lower:
                 break
             has_town |= is_place
-            is_listed = "," in part["gap"] and word[0].isupper() and _STOPS.match(text, part.end())
-            if is_place or is_listed:
+            is_listed = "," in part["gap"] and _STOPS.match(text, part.end())
+            is_on_the_line = has_unit and not has_code and end == at and not is_apart
+            if is_place or (word[0].isupper() and (is_listed or is_on_the_line)):
                 end = part.end()
         else:
             end = part.end()
+            has_unit |= bool(part["unit"])
             has_code |= bool(part["code"]) and not re.fullmatch(r"(?:19|20)\d\d", part["code"])
         at = part.end()
+    if text.startswith(")", end) and "(" in text[street.end() : end]:
+        end += 1
     return end, has_town and has_code
+
+
+def _ends_the_sentence(text: str, part: re.Match[str]) -> bool:
+    at = part.start()
+    return text[at] == "." and not (part["unit"] or _ABBREVIATED.search(text, max(at - 5, 0), at))

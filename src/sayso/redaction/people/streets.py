@@ -30,7 +30,7 @@ LANDSCAPE = _any("""
 LEADING = _any(r"""
     rue avenue boulevard bd chemin allée impasse quai cours place route via viale vicolo piazza
     piazzale piazzetta corso largo strada calle c/ carrer avenida avda\.? av\. paseo plaza camino
-    carretera ctra\. rua r\. travessa praça estrada alameda rodovia ul\. ulica al\. aleja pl\. os\.
+    carretera ctra\. rua rúa trg r\. travessa praça estrada alameda rodovia ul\. ulica al\. aleja pl\. os\.
     str\. jalan jl\. ул\. улица
 """)
 # Joined to the name, as in "Hauptstraße 12".
@@ -42,12 +42,16 @@ ENDING = _any(r"""
 # After the name and before the number, as in "Kossuth utca 12".
 TRAILING = _any(r"""
     straße strasse str\.? weg gasse platz allee ring gate gata vei vej väg allé plads utca u\. út
-    útja tér körút krt\. rakpart rkp\. köz ulica cesta tee põik mnt sokak caddesi
+    útja tér körút krt\. rakpart rkp\. köz ulica cesta terrasse tee põik mnt sokak caddesi
 """)
 UNIT = _any("apartment apt suite ste unit flat floor fl room rm building bldg lot box")
 US_STATE = _any("""
     AL AK AZ AR CA CO CT DC DE FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM
     NY NC ND OH OK OR PA PR RI SC SD TN TX UT VT VA WA WV WI WY
+""")
+DATES = _any("""
+    january february march april may june july august september october november december jan feb
+    mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday
 """)
 PARTICLE = _any("""
     de del della delle dei degli di da das do dos du des la las le les los el van von der den am an
