@@ -3,10 +3,11 @@ PYTHON ?= python3
 DEMO := .venv-demo
 DEV ?= .venv
 LOWEST := .venv-lowest
+PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-.PHONY: demo test lint bench campaign interop interop-lowest
+.PHONY: demo test lint bench campaign interop interop-lowest interop-people
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -27,12 +28,17 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-interop: interop-lowest
+interop: interop-lowest interop-people
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
 	$(LOWEST)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile \
 		--ignore tests/release/test_command_reference.py $(ARGS)
+
+# Downloads 438 MB from Hugging Face, once.
+interop-people: $(DEV)/installed
+	SAYSO_PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/sayso people fetch
+	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)

@@ -96,7 +96,9 @@ _PREVIOUS = re.compile(
     rf"(?<!\S)(?:(?P<number>#?{_NUMBER}\.?)|(?P<word>[^\W\d_][\w'/-]*+|\w{{1,4}}\.)|[#&])"
     r",?(?: {1,2}| ?\r?\n[ \t,>*?|]{0,12})\Z"
 )
-_HAS_A_STREET = re.compile(rf"(?i)\d|corner of|\b(?:{streets.ENGLISH}|{streets.ENGLISH_AT_TIMES})\b")
+_HAS_A_STREET = re.compile(
+    rf"(?i)\d|corner of|\b(?:{streets.ENGLISH}|{streets.ENGLISH_AT_TIMES})\b"
+)
 _PATTERNS = {pattern: re.compile(pattern) for pattern in _CERTAIN + _INNER + _POSSIBLE}
 
 

@@ -26,7 +26,9 @@ _STRING_OR_COMMENT = re.compile(
 )
 _JOINED_BEFORE = re.compile(r"(?:[\\$`]|[a-z0-9_)\]]\.|::|->|(?<![\w-])--?|</)\Z")
 _JOINED_AFTER = re.compile(r"\((?![A-Z][a-z]+ )|\[(?!REDACTED:|\d+\])|\.[a-z_]|::|=|-\d|://")
-_CAMEL_CASE = re.compile(r"[a-z]{3,}[A-Z]|(?!Mac|Van|Del|Fitz)[A-Z][a-z]{2,}[A-Z]|[A-Z]{3,}[a-z]{2}")
+_CAMEL_CASE = re.compile(
+    r"[a-z]{3,}[A-Z]|(?!Mac|Van|Del|Fitz)[A-Z][a-z]{2,}[A-Z]|[A-Z]{3,}[a-z]{2}"
+)
 _PATH = re.compile(r"(?<![^\s\"'(=:])(?:[~.]{0,2}/|[a-z][\w.-]*+/[\w.-]++[/.]\w)\S*+\Z")
 
 

@@ -117,7 +117,9 @@ def _reach(text: str, sentence: Scored, named: set[int], index: int, step: int) 
 def _belongs(word: Word, score: Score, gap: str) -> bool:
     if len(word.text) == 1:
         is_possessive = gap == "'" and word.text in "sSdm"
-        return not is_possessive and (score.person >= 50 or word.text not in "IA" + word.text.lower())
+        return not is_possessive and (
+            score.person >= 50 or word.text not in "IA" + word.text.lower()
+        )
     if word.text.lower() in _NOT_A_NAME:
         return False
     if _CAPITALISED.fullmatch(word.text):
