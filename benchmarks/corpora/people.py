@@ -1,7 +1,8 @@
-"""Public corpora of names and addresses, read from a folder. The redaction page lists the files."""
+"""Public corpora of names and addresses, read from a folder. docs/people.md lists the files."""
 
 import json
 import random
+import sysconfig
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -28,8 +29,12 @@ def load(folder: Path, *, held_out: bool, size: int) -> dict[str, list[Case]]:
             folder / ("emerging.test.annotated" if held_out else "emerging.dev.conll")
         ),
         "Presidio": _presidio(folder / "synth_dataset_v2.json", held_out),
-        "US addresses": _addresses(folder / "us50_test_tagged.xml", held_out),
+        "US addresses": _addresses(folder / "us50_test_tagged.xml", slice(held_out, None, 2)),
+        "Python": _code(held_out),
     }
+    if held_out:  # no part of these was used in tuning
+        corpora["Tweets"] = filter(_names_no_handle, _conll(folder / "h.conll"))
+        corpora["Awkward US addresses"] = _addresses(folder / "labeled.xml", slice(None))
     return {name: _sample(list(cases), size) for name, cases in corpora.items()}
 
 
@@ -70,8 +75,19 @@ def _presidio(path: Path, held_out: bool) -> Iterator[Case]:
             yield Case(sample["full_text"], spans)
 
 
-def _addresses(path: Path, held_out: bool) -> Iterator[Case]:
+def _names_no_handle(case: Case) -> bool:
+    """That corpus labels an @handle as a person. To Sayso it is an identifier."""
+    return not any("@" in case.text[max(start - 2, 0) : end] for start, end, _ in case.spans)
+
+
+def _code(held_out: bool) -> Iterator[Case]:
+    """Lines of the standard library. A few do name an author, and count against Sayso."""
+    for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))[held_out::2]:
+        yield from (Case(line, []) for line in path.read_text("utf-8").split("\n") if line.strip())
+
+
+def _addresses(path: Path, part: slice) -> Iterator[Case]:
     """Each in a sentence that gives no hint of an address."""
-    for address in list(ElementTree.parse(path).getroot())[held_out::2]:
+    for address in list(ElementTree.parse(path).getroot())[part]:
         text = " ".join("".join(address.itertext()).split())
         yield Case(f"I wrote down {text} yesterday.", [(13, 13 + len(text), "address")])

@@ -33,7 +33,8 @@ _SUFFIX = r"\.? (?i:street|st)\b"
 _CERTAIN = [
     rf"{_LEAD}{_HOUSE}(?:{_ANY_WORD} ){{1,4}}(?i:{streets.ENGLISH})\b(?!-)(?:\.? {_COMPASS})?",
     rf"{_LEAD}{_HOUSE}(?:{_PROPER} ){{1,4}}(?=[A-Z])(?i:{streets.ENGLISH_AT_TIMES})\b"
-    rf"(?<!Google Drive)(?<!Supreme Court)(?:\.? {_COMPASS})?",
+    rf"(?<!Google Drive)(?<!Hard Drive)(?<!Flash Drive)(?<!USB Drive)(?<!Supreme Court)"
+    rf"(?:\.? {_COMPASS})?",
     rf"{_LEAD}{_HOUSE}(?:{_PROPER} ){{0,3}}(?i:highway|hwy|route|rte|county road)\.? {_NUMBER}",
     rf"{_LEAD}{_HOUSE}(?:{_COMPASS}\.? )?(?i:broadway)\b(?! [a-z]+s\b)",
     rf"{_LEAD}{_HOUSE}(?:(?i:rue|chemin|allée|impasse|quai) {_ANY_NAME}"
@@ -53,8 +54,7 @@ _INNER = [
     rf"{_START}(?i:p\.? ?o\.? ?box|post office box|postfach|postb(?:us|ox|oks)"
     rf"|(?:psc|unit|rr|hc) \d+,? box) #?{_NUMBER}",
     rf"{_START}(?<![Tt]est )(?=(?i:apt|apartment|suite)\b){_UNIT}",
-    rf"{_START}(?:{_PROPER},? ){{1,4}}{streets.US_STATE},? \d{{5}}(?:-\d{{4}})?{_END}"
-    r"(?<![^,] ID \d{5})(?<![^,] PR \d{5})",
+    rf"{_START}(?:{_PROPER},? ){{0,5}}{_PROPER} ?, {streets.US_STATE},? \d{{5}}(?:-\d{{4}})?{_END}",
 ]
 # These need a reason: words before them that announce an address, or a postcode or flat after.
 _POSSIBLE = [
@@ -77,7 +77,7 @@ _HINTED = re.compile(
     r")[\s:\"']*+\Z"
 )
 _CHINESE = re.compile(
-    r"(?:[一-鿿]{2,3}省)?(?:[一-鿿]{2,3}市)?(?:[一-鿿]{2,3}[区县镇])?"
+    r"(?![在是到的住往址])(?:[一-鿿]{2,3}省)?(?:[一-鿿]{2,3}市)?(?:[一-鿿]{2,3}[区县镇])?"
     r"(?:(?![在是到的住往址])[一-鿿]){1,6}(?:路|街|大道|巷|胡同) ?\d{1,5} ?[号弄](?!线)"
     r"(?: ?\d{1,5} ?(?:号楼|单元|[号楼栋幢层室])){0,4}"
 )
@@ -158,7 +158,8 @@ def _with_the_rest(text: str, street: re.Match[str], places: Set[int]) -> tuple[
         if word := part["word"]:
             is_place = bool(_STATE.fullmatch(word)) or part.start("word") in places
             is_apart = "," in part["gap"] or "\n" in part["gap"]
-            if _EVERYDAY.fullmatch(word) and not (word.isupper() and word != "I" or word == "Of"):
+            # As in "Toronto, ON" and "Isle Of Palms".
+            if _EVERYDAY.fullmatch(word) and not re.fullmatch("[A-Z]{2}|Of", word):
                 break
             may_be_lower = is_place or is_apart or street[0].islower() or _PARTICLE.fullmatch(word)
             if word.islower() and not may_be_lower:

@@ -31,9 +31,8 @@ class Tagger:
         vocabulary = models.WordPiece.from_file(str(folder / store.VOCABULARY.name))
         self._tokenizer = Tokenizer(vocabulary)
         self._tokenizer.normalizer = normalizers.BertNormalizer(lowercase=True)
-        self._first, self._last, self._unknown = map(
-            self._tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]")
-        )
+        ids: dict[str, int] = self._tokenizer.get_vocab()
+        self._first, self._last, self._unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
 
     def __call__(self, windows: Sequence[Window]) -> list[list[Score]]:
         """A score for each word. Windows are laid end to end, and none can see another."""

@@ -11,13 +11,13 @@ _STATEMENT = re.compile(
         (?:def|class|function|func|fn|interface|struct|enum|trait|impl)\ \w++
         \ ?(?:[(:{<]|extends\ |implements\ )
       | (?:export\ )?(?:const|let|var|val)\ (?:mut\ )?\w++\ ?[=:;]
-      | (?:if|elif|while|for|with|except|return|raise|assert|yield|await)\ 
+      | (?:if|elif|while|for|with|except|return|raise|assert|yield|await)[ ]
         (?=[^\n]{0,200}?(?:\w[(\[]|[=!<>]=|\w_\w|[a-z]\.[a-z]{2}))
-      | [A-Za-z_][\w.\[\]]*+(?:,\ \w++)*+(?::\ [\w\[\], |.]{1,60}?)?\ [-+*|:]?=\ 
-        (?![A-Z][a-z]++\ [A-Z][a-z.]*+(?:\ |$))
+      | [A-Za-z_][\w.\[\]]*+(?:,\ \w++)*+(?::\ [\w\[\], |.]{1,60}?)?\ [-+*|:]?=[ ]
+        (?![A-Z][a-z]++\r?$)
       | [A-Za-z_][\w.]*+\((?!s\))
       | (?:\$\ )?(?:sudo\ )?(?:pip3?|npm|yarn|brew|apt|apt-get|cargo|gem|conda|uv)
-        \ (?:install|add|run|remove)\ 
+        \ (?:install|add|run|remove)[ ]
       | (?:\#include\ ?[<"]|```\w|@\w++[.(])
     )[^\n]*+"""
 )
@@ -25,7 +25,15 @@ _STRING_OR_COMMENT = re.compile(
     r"""(?:\#|//|/\*)\ (.*)|"++([^"\n]*+)"*+|(?<![A-Za-z]{2})'++([^'\n]*+)'*+|`([^`\n]*+)`?"""
 )
 _JOINED_BEFORE = re.compile(r"(?:[\\$`]|[a-z0-9_)\]]\.|::|->|(?<![\w-])--?|</)\Z")
-_JOINED_AFTER = re.compile(r"\((?![A-Z][a-z]+ )|\[(?!REDACTED:|\d+\])|\.[a-z_]|::|=|-\d|://")
+_JOINED_AFTER = re.compile(
+    r"\((?![A-Z][a-z]+ |(?:[A-Z]\w*+|\d\d?)\)[ .,])|\[(?!REDACTED:|\d+\])|::|=|-\d|://"
+    r"|\.(?!(?:i|s?he|we|they|and|but|please|thanks) )[a-z_]"
+)
+# Signs that a line only starts like code: a full name, or four plain words in a row.
+_PROSE = re.compile(
+    r"\b[A-Z][a-z]++ [A-Z][a-z]++\b"
+    r"|(?: (?!(?:and|or|not|is|in|if|else|for|as|import|install)\b)[A-Za-z]{2,}+(?![\w(])){4}"
+)
 _CAMEL_CASE = re.compile(
     r"[a-z]{3,}[A-Z]|(?!Mac|Van|Del|Fitz)[A-Z][a-z]{2,}[A-Z]|[A-Z]{3,}[a-z]{2}"
 )
@@ -36,6 +44,8 @@ def prose_in(text: str) -> Iterator[tuple[int, int]]:
     """The spans to read: all of the text, but of a line of code only its strings and comments."""
     done = 0
     for line in _STATEMENT.finditer(text):
+        if _PROSE.search(_STRING_OR_COMMENT.sub("", line[0])):
+            continue
         yield done, line.start()
         for found in _STRING_OR_COMMENT.finditer(text, *line.span()):
             yield found.span(found.lastindex or 0)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from sayso.redaction import nested
 from sayso.redaction.builtin import escapes, lookalikes
-from sayso.redaction.people import addresses, fields, names, words
+from sayso.redaction.people import addresses, doubts, fields, names, words
 from sayso.redaction.people.scores import Score, Scorer
 from sayso.redaction.placeholders import Finding, replace_findings
 from sayso.redaction.record import Record
@@ -22,16 +23,20 @@ class _Text:
     """A string with its escapes and look-alike characters made plain, in sentences."""
 
     def __init__(self, original: str) -> None:
+        self._original = original
         self._unescaped = escapes.without_backslashes(original)
         self._ascii = lookalikes.as_ascii(self._unescaped.text)
-        self.plain = self._ascii.text
-        self.sentences = list(words.sentences(self.plain))
+        self.sentences = list(words.sentences(self._ascii.text))
 
     def windows(self) -> Iterable[words.Window]:
         return (window for sentence in self.sentences for _, window in words.windows(sentence))
 
-    def in_original(self, finding: Finding) -> Finding:
-        return self._unescaped.in_original(self._ascii.in_original(finding))
+    def findings(self, scored: list[names.Scored]) -> list[Finding]:
+        plain = self._ascii.text
+        places = {word.start for word, score in chain.from_iterable(scored) if score.place >= 50}
+        found = [*addresses.find(plain, places), *fields.find(plain), *names.find(plain, scored)]
+        placed = (self._unescaped.in_original(self._ascii.in_original(one)) for one in found)
+        return [one for one in placed if not _HALF_A_WORD.match(self._original, one.start)]
 
 
 class Finder:
@@ -42,21 +47,16 @@ class Finder:
         """The findings in each text. The model is much quicker with many short texts at once."""
         read = {original: _Text(original) for original in texts}
         scores = self._scorer(window for text in read.values() for window in text.windows())
-        return {
-            original: [
-                finding
-                for finding in map(text.in_original, _findings(text, scores))
-                if not _HALF_A_WORD.match(original, finding.start)
-            ]
+        scored = {
+            original: [_scored(sentence, scores) for sentence in text.sentences]
             for original, text in read.items()
         }
-
-
-def _findings(text: _Text, scores: dict[words.Window, list[Score]]) -> list[Finding]:
-    scored = [_scored(sentence, scores) for sentence in text.sentences]
-    places = {word.start for sentence in scored for word, score in sentence if score.place >= 50}
-    found = [*addresses.find(text.plain, places), *fields.find(text.plain)]
-    return found + names.find(text.plain, scored)
+        every_sentence = chain.from_iterable(scored.values())
+        again = self._scorer(chain.from_iterable(map(doubts.windows, every_sentence)))
+        return {
+            original: text.findings([doubts.settled(one, again) for one in scored[original]])
+            for original, text in read.items()
+        }
 
 
 def _scored(sentence: list[words.Word], scores: dict[words.Window, list[Score]]) -> names.Scored:

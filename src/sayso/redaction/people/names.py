@@ -9,7 +9,8 @@ from sayso.redaction.placeholders import Finding
 
 Scored = list[tuple[Word, Score]]
 
-_LIKELY, _LIKELY_IN_LOWER_CASE = 40, 80
+# The model is blind to letter case, so a capital first letter is evidence that it has not counted.
+LIKELY, _LIKELY_IN_ONE_CASE = 40, 80
 
 
 def _set(words: str) -> frozenset[str]:
@@ -42,6 +43,7 @@ _NOT_A_NAME = _set("""
     prof really she sir so spelled still thanks that the they this to tomorrow was we what when who
     with wrong yes you your
 """)
+_NOT_A_NAME |= _set("bot brah bro bruh dude haha hahaha hmm lmao lol ok okay omg ugh wow yeah yo")
 _PARTICLES = _set("al bin da de del della der di do dos du el ibn la le ten ter van von")
 _WITHIN_A_NAME = re.compile(r"[ \t]{1,2}|\r?\n|['-]| - ")
 _AFTER_AN_INITIAL = re.compile(r" ?\. ?")
@@ -72,7 +74,8 @@ def _named(text: str, sentence: Scored) -> set[int]:
 def _is_a_name(text: str, word: Word, score: Score) -> bool:
     if word.text.lower() in _NOT_A_NAME or len(word.text) < 2:
         return False
-    if score.person >= (_LIKELY_IN_LOWER_CASE if word.text.islower() else _LIKELY):
+    is_in_one_case = word.text.islower() or word.text.isupper()
+    if score.person >= (_LIKELY_IN_ONE_CASE if is_in_one_case else LIKELY):
         return True
     return (word.text[0].isupper() or score.name >= 50) and _is_introduced(text, word)
 
@@ -108,10 +111,15 @@ def _reach(text: str, sentence: Scored, named: set[int], index: int, step: int) 
         word, score = sentence[beside]
         if beside in named or _belongs(word, score, gap):
             furthest = beside
-        elif word.text.lower() not in _PARTICLES:
+        elif word.text.lower() not in _PARTICLES and not _is_middle_initial(word):
             break
         index = beside
     return furthest
+
+
+def _is_middle_initial(word: Word) -> bool:
+    """Like a particle, it is part of the name only if more of the name follows."""
+    return len(word.text) == 1 and word.text.isupper() and word.text != "I"
 
 
 def _belongs(word: Word, score: Score, gap: str) -> bool:
@@ -124,4 +132,4 @@ def _belongs(word: Word, score: Score, gap: str) -> bool:
         return False
     if _CAPITALISED.fullmatch(word.text):
         return score.name >= 30 or score.person >= 5
-    return score.person >= _LIKELY
+    return score.person >= LIKELY

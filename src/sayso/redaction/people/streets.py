@@ -30,8 +30,8 @@ LANDSCAPE = _any("""
 LEADING = _any(r"""
     rue avenue boulevard bd chemin allée impasse quai cours place route via viale vicolo piazza
     piazzale piazzetta corso largo strada calle c/ carrer avenida avda\.? av\. paseo plaza camino
-    carretera ctra\. rua rúa trg r\. travessa praça estrada alameda rodovia ul\. ulica al\. aleja pl\. os\.
-    str\. jalan jl\. ул\. улица
+    carretera ctra\. rua rúa trg r\. travessa praça estrada alameda rodovia ul\. ulica al\. aleja
+    pl\. os\. str\. jalan jl\. ул\. улица
 """)
 # Joined to the name, as in "Hauptstraße 12".
 ENDING = _any(r"""
@@ -51,7 +51,8 @@ US_STATE = _any("""
 """)
 DATES = _any("""
     january february march april may june july august september october november december jan feb
-    mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday
+    mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday
+    saturday sunday
 """)
 PARTICLE = _any("""
     de del della delle dei degli di da das do dos du des la las le les los el van von der den am an

@@ -20,7 +20,8 @@ CAPITALISED = rf"[{_CAPITALS}](?:[^\W\d_]|[\u0300-\u036f]|['-](?=[^\W\d_])){{0,4
 _TOKEN = re.compile(
     rf"(?P<placeholder>{PLACEHOLDER.pattern})"
     r"|(?P<link>\b(?:https?://|www\.)[!#-&(-;=?-Z^-~]++)"
-    rf"|(?P<word>[{LETTER}0-9_]++)"
+    # Underscores around a name are Markdown's emphasis, and no part of it.
+    rf"|(?P<word>(?!_++[A-Z][a-z])(?:_*+[{LETTER}0-9]++)++)"
     r"|(?P<mark>[!-~])(?P=mark)*+"
 )
 _IS_A_WORD = re.compile(f"[{LETTER}]{{1,30}}")
