@@ -18,7 +18,7 @@ _STATEMENT = re.compile(
       | [A-Za-z_][\w.]*+\((?!s\))
       | (?:\$\ )?(?:sudo\ )?(?:pip3?|npm|yarn|brew|apt|apt-get|cargo|gem|conda|uv)
         \ (?:install|add|run|remove)[ ]
-      | (?:\#include\ ?[<"]|```\w|@\w++[.(])
+      | (?:elif[ ]|\#include\ ?[<"]|```\w|@\w++[.(])
     )[^\n]*+"""
 )
 _STRING_OR_COMMENT = re.compile(
