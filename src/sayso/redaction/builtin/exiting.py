@@ -19,7 +19,7 @@ _left_behind: set[threading.Thread] = set()
 
 
 def unless_exiting(call: Callable[[_Argument], _Result], argument: _Argument) -> _Result:
-    """Make one call into RE2, which an exit waits for. Ends a thread that the exit left behind."""
+    """Make one native call, which an exit waits for. Ends a thread that the exit left behind."""
     thread = threading.current_thread()
     try:
         # Each side writes its set before it reads the other's, so neither needs a lock.
