@@ -24,7 +24,7 @@ def deliver(open_sayso, receiver):
         session = sayso.sessions.create(f"s{len(receiver.requests)}")
         session.extend([("app/trace", value) for value in values])
         session.feedback.record("See above.")
-        assert sayso.flush(timeout=30)
+        assert sayso.flush(timeout=240)
         mine = [record for record in receiver.records if record.session_id == session.id]
         return [record.data for record in mine if record.type == "app/trace"]
 

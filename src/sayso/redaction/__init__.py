@@ -1,4 +1,4 @@
-"""Rules that rewrite the outbound copy of a record. Nothing here does input or output."""
+"""Rules that rewrite the outbound copy of a record. Nothing here sends one anywhere."""
 
 from sayso.redaction.placeholders import PLACEHOLDER, count_placeholders
 from sayso.redaction.record import Record
