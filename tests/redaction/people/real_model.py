@@ -39,12 +39,13 @@ def real_model(monkeypatch):
 
 def test_it_scores_as_transformers_does():
     sentence = (
-        "Tomorrow Jordan Łukasiewicz flies from Chelsea to see Morgan , at Wendy 's in Victoria ."
+        "Tomorrow Jordan Łukasiewicz flies from Chelsea to see Morgan , at Wendy ' s in Victoria ."
     )
     # From `candidate` in benchmarks/redaction_people.py, with Transformers 5.27 and PyTorch 2.13.
-    expected = np.zeros((16, 3))
+    expected = np.zeros((17, 3))
     expected[[1, 2, 8]] = 100, 0, 100
-    expected[[5, 11, 12, 14]] = (0, 86, 100), (1, 54, 100), (0, 95, 100), (0, 99, 100)
+    places = (0, 86, 100), (1, 54, 100), (0, 95, 100), (0, 97, 100), (0, 99, 100)
+    expected[[5, 11, 12, 13, 15]] = places
 
     longest = ("qxzjqxzjqxzjqxzjqxzjqxzj",) * MAX_WORDS
     _, scores = Tagger(MODEL)([longest, tuple(sentence.split())])
@@ -71,12 +72,10 @@ def test_a_sentence_far_longer_than_the_models_window_is_read_whole(deliver, rec
     assert not any(b"Kowalski" in request.body for request in receiver.requests)
 
 
-def test_the_manuals_example_runs_and_opens_no_socket(tmp_path):
+def test_the_manuals_example_runs_and_contacts_nobody(tmp_path):
     page = (ROOT / "docs/people.md").read_text("utf-8")
     [example] = re.findall(r"^```py\n(.*?)^```$", page, re.DOTALL | re.MULTILINE)
-    watch = (
-        "import sys; sys.addaudithook(lambda name, _: name.startswith('socket.') and print(name))"
-    )
+    watch = "import sys; sys.addaudithook(lambda name, _: 'socket.' in name and print(name))"
 
     output = subprocess.check_output([sys.executable, "-c", f"{watch}\n{example}"], cwd=tmp_path)
 
