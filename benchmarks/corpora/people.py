@@ -76,7 +76,7 @@ def _presidio(path: Path, held_out: bool) -> Iterator[Case]:
 
 
 def _names_no_handle(case: Case) -> bool:
-    """That corpus labels an @handle as a person. To Sayso it is an identifier."""
+    """That corpus labels a person's @handle as a name, whatever it spells."""
     return not any("@" in case.text[max(start - 2, 0) : end] for start, end, _ in case.spans)
 
 

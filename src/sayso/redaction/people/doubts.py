@@ -13,7 +13,7 @@ from sayso.redaction.people.words import Window, Word
 
 _BEFORE, _AFTER = ("I", "like"), (".",)
 _MAX_WORDS = 3
-_DOUBTFUL, _SURE = 10, 90
+_DOUBTFUL, _SURE = 20, 90
 
 
 def windows(sentence: Scored) -> Iterator[Window]:

@@ -10,7 +10,7 @@ from sayso.redaction.placeholders import Finding
 Scored = list[tuple[Word, Score]]
 
 # The model is blind to letter case, so a capital first letter is evidence that it has not counted.
-LIKELY, _LIKELY_IN_ONE_CASE = 40, 80
+LIKELY, _LIKELY_IN_ONE_CASE = 40, 60
 
 
 def _set(words: str) -> frozenset[str]:
@@ -33,6 +33,18 @@ _SOFTWARE = _PRODUCTS | _set("""
     program programming query rails script server sql syntax version written
 """)
 _TITLE = re.compile(r"\b(?:Mrs?|Ms|Mx|Miss|Dr|Prof|Professor|Sir|Madam)\.? \Z")
+# A title tells someone's sex or rank, so it goes with the name.
+_ANY_TITLE = re.compile(
+    r"\b(?i:(?:mrs?|ms|mx|dr|prof|rev|sen|gov|gen|lt|sgt|capt)(?: ?\.)?"
+    r"|professor|sir|president|senator|governor|judge|coach|officer|king|queen|prince|princess|pope"
+    r") \Z"
+)
+_REST_OF_THE_WORD = re.compile(r"(?:_*+[A-Za-z0-9]++)*+")
+# What is named after someone, as in "Bishop Garrigan High School".
+_NAMESAKE = re.compile(
+    r"(?: [A-Z][a-z]++){0,2}? (?:Academy|Airport|Awards?|Beach|Bridge|Center|Centre|College|County"
+    r"|Cup|Foundation|Hospital|Institute|Library|Museum|Prize|River|School|Stadium|University)\b"
+)
 _INTRODUCTION = re.compile(
     r"(?i)(?:\b(?:my|his|her|your|whose|first|last|given|family|maiden|full|'s)"
     r" name(?: is| was|'s|[:?])|\b(?:call me|surname is)) +[\"']?\Z"
@@ -45,7 +57,7 @@ _NOT_A_NAME = _set("""
 """)
 _NOT_A_NAME |= _set("bot brah bro bruh dude haha hahaha hmm lmao lol ok okay omg ugh wow yeah yo")
 _PARTICLES = _set("al bin da de del della der di do dos du el ibn la le ten ter van von")
-_WITHIN_A_NAME = re.compile(r"[ \t]{1,2}|\r?\n|['-]| - ")
+_WITHIN_A_NAME = re.compile(r"[ \t]{1,2}|\r?\n|['_-]?")
 _AFTER_AN_INITIAL = re.compile(r" ?\. ?")
 _CAPITALISED = re.compile(CAPITALISED)
 
@@ -95,8 +107,22 @@ def _whole_names(text: str, sentence: Scored, named: set[int]) -> Iterator[Findi
         first = _reach(text, sentence, named, index, -1)
         last = _reach(text, sentence, named, index, +1)
         own = [sentence[at][0] for at in range(first, last + 1) if at in named]
-        if any(word.text.lower() not in products or _is_introduced(text, word) for word in own):
-            yield Finding(sentence[first][0].start, sentence[last][0].end, "name")
+        if all(word.text.lower() in products and not _is_introduced(text, word) for word in own):
+            continue
+        if not _is_a_namesake(text, sentence[first : last + 1]):
+            yield _widened(text, sentence[first][0].start, sentence[last][0].end)
+
+
+def _is_a_namesake(text: str, name: Scored) -> bool:
+    """Only if the model doubts it: in "Ann Lee University of Leeds", Ann Lee is a person."""
+    is_sure = any(score.person >= 90 for _, score in name)
+    return not is_sure and any(_NAMESAKE.match(text, word.end) for word, _ in name)
+
+
+def _widened(text: str, start: int, end: int) -> Finding:
+    title = _ANY_TITLE.search(text, max(start - 12, 0), start)
+    rest = _REST_OF_THE_WORD.match(text, end)
+    return Finding(title.start() if title else start, rest.end() if rest else end, "name")
 
 
 def _reach(text: str, sentence: Scored, named: set[int], index: int, step: int) -> int:
@@ -106,7 +132,7 @@ def _reach(text: str, sentence: Scored, named: set[int], index: int, step: int) 
         left, right = (sentence[at][0] for at in sorted((index, beside)))
         gap = text[left.end : right.start]
         is_initial = len(left.text) == 1 and _AFTER_AN_INITIAL.fullmatch(gap)
-        if not (is_initial or _WITHIN_A_NAME.fullmatch(gap)) or gap == " - ":
+        if not (is_initial or _WITHIN_A_NAME.fullmatch(gap)):
             break
         word, score = sentence[beside]
         if beside in named or _belongs(word, score, gap):

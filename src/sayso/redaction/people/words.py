@@ -25,6 +25,9 @@ _TOKEN = re.compile(
     r"|(?P<mark>[!-~])(?P=mark)*+"
 )
 _IS_A_WORD = re.compile(f"[{LETTER}]{{1,30}}")
+_MENTION = re.compile(r"(?<![\w.])@ ?\Z")
+_HANDLE = re.compile(r"[A-Za-z]\w{2,29}+(?![(/]|\.\w)", re.ASCII)
+_PART_OF_A_HANDLE = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])")
 _TITLES = "mr|mrs|ms|mx|dr|prof|rev|st|sr|jr|sen|gov|gen|lt|col|capt|sgt|mt|vs"
 _ABBREVIATION = re.compile(f"(?i)[a-z]|{_TITLES}")
 # A line that stops within a sentence was wrapped, and a name may go on in the next.
@@ -49,7 +52,11 @@ def sentences(text: str) -> Iterator[list[Word]]:
                 if any(word.is_prose for word in sentence):
                     yield sentence
                 sentence = []
-            sentence.append(_word(text, token))
+            if _is_a_handle(text, token):
+                parts = _PART_OF_A_HANDLE.finditer(text, *token.span())
+                sentence += (Word(*part.span(), part[0], True) for part in parts)
+            else:
+                sentence.append(_word(text, token))
         if any(word.is_prose for word in sentence):
             yield sentence
 
@@ -58,6 +65,13 @@ def windows(sentence: list[Word]) -> Iterator[tuple[int, Window]]:
     """Each window, after the index of its first word. They overlap, so that none cuts a name."""
     for first in range(0, max(len(sentence) - _OVERLAP, 1), MAX_WORDS - _OVERLAP):
         yield first, tuple(word.text for word in sentence[first : first + MAX_WORDS])
+
+
+def _is_a_handle(text: str, token: re.Match[str]) -> bool:
+    """A mention such as @MariaOkafor92, which the model can read only in its parts."""
+    start = token.start()
+    is_mentioned = token["word"] and _MENTION.search(text, max(start - 2, 0), start)
+    return bool(is_mentioned and token[0].isascii() and _HANDLE.match(text, start))
 
 
 def _word(text: str, token: re.Match[str]) -> Word:
