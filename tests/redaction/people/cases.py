@@ -26,6 +26,8 @@ GOES = [
     "Write to ‹12 rue de la Paix, 75002 Paris› instead.",
     "Try ‹P.O. Box 118, Boston, MA 02110› instead.",
     "We are on ‹the corner of Maple Street and 5th Avenue› today.",
+    "we were at ‹3000 scott plantation s mobile al 36695› then",
+    "Come to ‹2820 N. Greenview Unit 4-B› at noon.",
     "My address is ‹14 Larkfield›.",
     "It went to ‹88 Quillon Apt. 4› again.",
 ]
@@ -36,6 +38,7 @@ STAYS = [
     "We moved to Python 3, and it is at 100 Percent of the quota.",
     "It is 2 miles down the road, and takes 10 minutes by car.",
     "The show is on March 2, 2007, in Boston.",
+    "We found 12 bad user rows in 40404 runs.",
     "Buy 2 Hard Drive enclosures.",
     "Run the test suite 3 times, then see PR 12345.",
     "from django.db import models\nparser = Parser(max=3)\nreturn max(ann, lee)",

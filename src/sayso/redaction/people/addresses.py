@@ -18,12 +18,14 @@ _PARTICLES = rf"(?:(?i:{streets.PARTICLE}) |[dl]'){{0,2}}"
 _NAME = rf"{_PARTICLES}{_PROPER}(?: {_PARTICLES}{_PROPER}){{0,4}}"
 _ANY_NAME = rf"{_PARTICLES}{_ANY_WORD}(?: {_PARTICLES}{_ANY_WORD}){{0,3}}"
 _COMPASS = r"(?:[NS]\.?[EW]|[NSEW]|(?:North|South)(?:east|west)?|East|West)\b"
-_UNIT = rf"(?:(?i:{streets.UNIT})\.? ?#? ?|# ?)(?:[A-Z]?-?\d{{1,5}}[A-Za-z]?|(?<= )[A-Z]){_END}"
+_UNIT_NUMBER = r"(?:[A-Z]?-?\d{1,6}[A-Za-z]{0,2}(?:-[\dA-Z]{1,4})?|(?<= )[A-Z])"
+_UNIT = rf"(?:(?i:{streets.UNIT})\.? ?#? ?|# ?){_UNIT_NUMBER}{_END}"
 _FLOOR = rf"{_ORDINAL} (?i:floor|fl)\b"
 _POSTCODE = (
     r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|\d{4} ?[A-Z]{2}\b"
     rf"|\d{{4,5}}-\d{{3,4}}|\d\d-\d{{3}}|\d{{3}} \d\d|(?:[A-Z]{{1,2}}-)?\d{{4,6}}){_END}"
 )
+_ZIP = rf",? \d{{5}}(?:-\d{{4}})?{_END}"
 _LEAD = rf"{_START}(?:{_UNIT},? )?"
 _HOUSE = rf"(?:{_NUMBER},? {{1,2}}){{1,2}}"
 _NUMBER_AFTER = rf",? (?:(?i:no|nr|nº|n°)\.? ?)?{_NUMBER}"
@@ -31,11 +33,11 @@ _SIDE = rf"(?:{_HOUSE})?(?:(?i:{streets.LEADING}) )?{_NAME}(?: (?i:{streets.TRAI
 _SUFFIX = r"\.? (?i:street|st)\b"
 
 _CERTAIN = [
-    rf"{_LEAD}{_HOUSE}(?:{_ANY_WORD} ){{1,4}}(?i:{streets.ENGLISH})\b(?!-)(?:\.? {_COMPASS})?",
+    rf"{_LEAD}{_HOUSE}(?:{_ANY_WORD} ){{1,4}}(?i:{streets.ENGLISH})\b(?!-)(?:\.?,? {_COMPASS})?",
     rf"{_LEAD}{_HOUSE}(?:{_PROPER} ){{1,4}}(?=[A-Z])(?i:{streets.ENGLISH_AT_TIMES})\b"
     rf"(?<!Google Drive)(?<!Hard Drive)(?<!Flash Drive)(?<!USB Drive)(?<!Supreme Court)"
-    rf"(?:\.? {_COMPASS})?",
-    rf"{_LEAD}{_HOUSE}(?:{_PROPER} ){{0,3}}(?i:highway|hwy|route|rte|county road)\.? {_NUMBER}",
+    rf"(?:\.?,? {_COMPASS})?",
+    rf"{_LEAD}{_HOUSE}(?:{_PROPER} ){{0,3}}(?i:highway|hwy|route|rte?|county road)\.? {_NUMBER}",
     rf"{_LEAD}{_HOUSE}(?:{_COMPASS}\.? )?(?i:broadway)\b(?! [a-z]+s\b)",
     rf"{_LEAD}{_HOUSE}(?:(?i:rue|chemin|allée|impasse|quai) {_ANY_NAME}"
     rf"|(?!via|place|route)(?i:{streets.LEADING}) {_NAME})(?:{_NUMBER_AFTER})?",
@@ -45,17 +47,21 @@ _CERTAIN = [
     rf"{_LEAD}(?:{_HOUSE})?{_PROPER}(?: {_PROPER}){{0,2}}[ -](?!(?i:gate|ring|tee))"
     rf"(?i:{streets.TRAILING}) {_NUMBER}",
     rf"{_LEAD}(?:{_HOUSE})?{_NAME} (?:(?i:{streets.TRAILING}) )?{_NUMBER}{_SUFFIX}",
+    rf"{_LEAD}(?=\d{{3}}){_HOUSE}[NSEW]\.? {_PROPER}(?: (?!{_UNIT}){_PROPER}){{0,3}}",
+    # Anything from a house number to a state and ZIP code. Some states spell a word too.
+    rf"{_LEAD}{_HOUSE}(?>(?:{_ANY_WORD}|#? ?{_NUMBER})\.?,? ){{2,12}}"
+    rf"(?:(?<=, )|(?!(?i:in|or|me|hi|ok|id|pr) ))(?i:{streets.US_STATE}){_ZIP}",
     rf"\b(?i:(?:the )?corner of) {_SIDE}(?:{_NUMBER_AFTER})?\.? (?:and|&) {_SIDE}"
     rf"(?:{_NUMBER_AFTER})?",
     rf"{_START}(?:(?:USS|USNS|USNV|USCGC) {_NAME}\s+)?(?i:[ADF]PO,? A[AEP]) \d{{5}}",
 ]
 # These stand inside an address, whose street may be of a kind that no pattern knows.
-_INNER = [
-    rf"{_START}(?i:p\.? ?o\.? ?box|post office box|postfach|postb(?:us|ox|oks)"
-    rf"|(?:psc|unit|rr|hc) \d+,? box) #?{_NUMBER}",
+_UNITS = [
+    rf"{_START}(?i:p\.? ?o\.? ?bo?x|post office box|lock ?box|postfach|postb(?:us|ox|oks)"
+    rf"|(?:psc|unit|rr|rt|route|hc) \d+,? box) #? ?{_NUMBER}",
     rf"{_START}(?<![Tt]est )(?=(?i:apt|apartment|suite)\b){_UNIT}",
-    rf"{_START}(?:{_PROPER},? ){{0,5}}{_PROPER} ?, {streets.US_STATE},? \d{{5}}(?:-\d{{4}})?{_END}",
 ]
+_INNER = [*_UNITS, rf"{_START}(?:{_PROPER},? ){{0,5}}{_PROPER} ?, {streets.US_STATE}{_ZIP}"]
 # These need a reason: words before them that announce an address, or a postcode or flat after.
 _POSSIBLE = [
     rf"{_LEAD}{_HOUSE}(?:{_ANY_WORD} ){{1,4}}"
@@ -140,7 +146,8 @@ def _with_the_street(text: str, inner: re.Match[str]) -> int:
         if _EVERYDAY.fullmatch(word) or (is_plain and not is_beside_a_number):
             break
         at = part.start()
-        if part["number"] or (is_beside_a_number and word[:1].isupper()):
+        is_named = word[:1].isupper() or re.fullmatch(rf"{streets.UNIT}\.?", word)
+        if part["number"] or (is_beside_a_number and is_named):
             start = at
         is_beside_a_number |= bool(part["number"])
     return start
@@ -150,7 +157,7 @@ def _with_the_rest(text: str, street: re.Match[str], places: Set[int]) -> tuple[
     """Where the address ends, and whether it has a town and a postcode."""
     at = end = street.end()
     has_town = has_code = False
-    has_unit = street.re.pattern in _INNER[:2]
+    has_unit = street.re.pattern in _UNITS
     for _ in range(14):
         part = _NEXT.match(text, at)
         if not part or _ends_the_sentence(text, part):

@@ -44,7 +44,10 @@ TRAILING = _any(r"""
     straße strasse str\.? weg gasse platz allee ring gate gata vei vej väg allé plads utca u\. út
     útja tér körút krt\. rakpart rkp\. köz ulica cesta terrasse tee põik mnt sokak caddesi
 """)
-UNIT = _any("apartment apt suite ste unit flat floor fl room rm building bldg lot box")
+UNIT = _any("""
+    apartment apt suite ste unit flat floor fl room rm building bldg lot box lockbox drawer pmb spc
+    department dept
+""")
 US_STATE = _any("""
     AL AK AZ AR CA CO CT DC DE FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM
     NY NC ND OH OK OR PA PR RI SC SD TN TX UT VT VA WA WV WI WY
