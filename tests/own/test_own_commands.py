@@ -65,6 +65,17 @@ def test_with_history_they_read_the_apps_tables(cli, app, receiver):
     assert b"Depot log." in receiver.raw
 
 
+def test_a_chat_needs_no_session_yet_and_outlives_a_pruned_one(cli, app, receiver):
+    env = {"SAYSO_HISTORY": "shop:load"}
+    app.sessions.get("c1").sharing.preview()
+    cli("prune", "--older-than", "0s")
+    cli("rate", "c1", "down", env=env)
+    assert b"Leeds" in receiver.raw
+    cli("policy", "unseen", "--max-share", "none", env=env)
+    assert app.sessions.get("unseen").sharing.policy().max_share == "none"
+    assert "Nothing of it had left" in cli("revoke", "mistyped", env=env).stdout
+
+
 def test_whoever_delivers_names_the_app_that_answered(cli, app, receiver):
     def apps():
         records = [record for record in receiver.records if record.type.startswith("feedback/")]
@@ -90,7 +101,7 @@ def test_copy_to_postgres_carries_ids_facts_and_held_text(cli, app, database, re
     engine = create_engine(f"sqlite:///{database}")
     stored = inspect(engine)
     for name in set(stored.get_table_names()) - set(rows):
-        assert name in ("sayso_meta", "alembic_version")
+        assert name in ("sayso_meta", "alembic_version", "pending_scrubs")
     for name in rows:
         columns = {column["name"] for column in stored.get_columns(name)}
         assert columns == set(HOST.tables.tables[name].c.keys())

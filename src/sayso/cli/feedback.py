@@ -12,9 +12,12 @@ from sayso.cli.options import (
     HISTORY_HINT,
     AppHistory,
     HostDatabase,
+    Mask,
+    Omit,
     Rater,
     SessionId,
     ShareLevel,
+    open_chat,
     open_host,
     share_of,
 )
@@ -58,6 +61,8 @@ def rate(
     correction: Annotated[str | None, typer.Option(help="What it should have said.")] = None,
     rater: Rater = None,
     share: ShareLevel = None,
+    omit: Omit = None,
+    mask: Mask = None,
     yes: _Yes = False,
     history: AppHistory = None,
     database: HostDatabase = None,
@@ -69,7 +74,7 @@ def rate(
     if thumb is None and not _can_ask(yes):
         raise typer.BadParameter("say up or down. The dialog needs a terminal, and no --yes.")
     with open_host(database, history) as sayso:
-        session = sayso.sessions.get(session_id)
+        session = open_chat(sayso, session_id)
         draft = Draft(
             _answer_id(session, message_id),
             _RATINGS[thumb] if thumb else None,
@@ -78,6 +83,8 @@ def rate(
             correction,
             rater,
             share_of(share),
+            omit or [],
+            mask or [],
         )
         _give(session, draft, yes=yes, as_json=as_json, asks_all=thumb is None)
 
@@ -116,6 +123,8 @@ def feedback(
     category: _Category = None,
     rater: Rater = None,
     share: ShareLevel = None,
+    omit: Omit = None,
+    mask: Mask = None,
     yes: _Yes = False,
     history: AppHistory = None,
     database: HostDatabase = None,
@@ -125,9 +134,16 @@ def feedback(
     from sayso.cli.draft import Draft
 
     lowered = cast(Any, category and category.lower())
-    draft = Draft(category=lowered, note=text, rater=rater, share=share_of(share))
+    draft = Draft(
+        category=lowered,
+        note=text,
+        rater=rater,
+        share=share_of(share),
+        omit=omit or [],
+        mask=mask or [],
+    )
     with open_host(database, history) as sayso:
-        _give(sayso.sessions.get(session_id), draft, yes=yes, as_json=as_json)
+        _give(open_chat(sayso, session_id), draft, yes=yes, as_json=as_json)
 
 
 @commands.command()

@@ -13,6 +13,7 @@ from sayso.errors import HistoryFailed
 
 if TYPE_CHECKING:
     from sayso.app import Sayso
+    from sayso.session.handle import Session
     from sayso.settings import Share
 
 
@@ -49,6 +50,14 @@ Subject = Annotated[
     str | None, typer.Option(metavar="NAME", help="Whose conversation it is. '' removes it.")
 ]
 Rater = Annotated[str | None, typer.Option(help="Who is speaking, where several people rate.")]
+Omit = Annotated[
+    list[str] | None,
+    typer.Option("--omit", metavar="ID", help="A message to leave out. Repeat for more."),
+]
+Mask = Annotated[
+    list[str] | None,
+    typer.Option("--mask", metavar="PHRASE", help="Words to hide. Repeat for more."),
+]
 SessionId = Annotated[str, typer.Argument(metavar="SESSION", help="The session's id.")]
 HostDatabase = Annotated[
     str | None,
@@ -101,3 +110,9 @@ def open_host(database: str | None, history: str | None = None) -> Iterator["Say
             if function is not None:
                 raise
             raise HistoryFailed(f"{error} {HISTORY_HINT}") from None
+
+
+def open_chat(sayso: "Sayso", session_id: str) -> "Session":
+    from sayso.session import setup
+
+    return setup.open_chat(sayso.sessions, session_id)

@@ -6,6 +6,7 @@ from typing import TypeVar
 from sayso.cli import prompts
 from sayso.cli.draft import Draft
 from sayso.cli.terminal import say
+from sayso.errors import InvalidInput
 from sayso.feedback.items import CATEGORIES, Category, Rating
 from sayso.log.values import check_choice
 from sayso.session import asking
@@ -92,7 +93,13 @@ def change_share(session: Session, draft: Draft) -> None:
         return
     widest: Share = "feedback" if lacks_history(session) else "session"
     offered = asking.choices(
-        session, message_id=draft.rated_id, rater=draft.rater, through_seq=None, widest=widest
+        session,
+        message_id=draft.rated_id,
+        rater=draft.rater,
+        through_seq=None,
+        widest=widest,
+        omit=draft.omit,
+        mask=draft.mask,
     )
     if len(offered) == 1:
         draft.share = offered[0].share
@@ -103,6 +110,33 @@ def change_share(session: Session, draft: Draft) -> None:
     usual = (policy.rating_level if draft.rating else policy.remark_level)(None, usual)
     default = next((key for key, level in answers.items() if level == usual), str(len(offered)))
     draft.share = prompts.choose(f"Share [{default}]: ", answers | {"": answers[default]})
+
+
+def leave_out(session: Session, draft: Draft) -> None:
+    """The preview names each message by its seq."""
+    preview = session.sharing.preview(message_id=draft.rated_id, **draft.scope())
+    ids = {str(record.seq): record.message_id for record in preview.records if record.message_id}
+    while True:
+        seqs = prompts.read_line("Seqs to leave out (Enter for none): ").replace(",", " ").split()
+        if ids.keys() >= set(seqs):
+            draft.omit += (ids[seq] for seq in seqs)
+            return
+        say("Give the seqs of messages in the preview, such as: 2 5", "yellow")
+
+
+def hide_words(session: Session, draft: Draft) -> None:
+    say("\nType the words to hide, one phrase a line. An empty line ends the list.", "bold")
+    for phrase in filter(str.strip, prompts.read_text().splitlines()):
+        try:
+            session.sharing.preview(share="feedback", mask=[*draft.mask, phrase])
+        except InvalidInput as error:
+            say(f"{error} That one is not hidden.", "yellow")
+        else:
+            draft.mask.append(phrase)
+
+
+def put_back(_session: Session, draft: Draft) -> None:
+    draft.omit, draft.mask = [], []
 
 
 def _menu(question: str, options: Sequence[tuple[_Value, str]]) -> dict[str, _Value]:
@@ -117,6 +151,9 @@ QUESTIONS: tuple[Step, ...] = (ask_rating, ask_category, ask_note, ask_share)
 # Offered under the preview, by key. After any of them, the preview is shown again.
 CHANGES: dict[str, tuple[str, Step]] = {
     "s": ("share more or less", change_share),
+    "o": ("leave messages out", leave_out),
+    "h": ("hide words", hide_words),
+    "u": ("undo those two", put_back),
     "e": ("rewrite the note", change_note),
     "v": ("view it again", lambda session, draft: None),
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.consent import grants, receipts, revoked, state, traces
+from sayso.consent import grants, id_forms, receipts, revoked, state, taking_out, traces
 from sayso.consent.acts import revocation_draft
 from sayso.consent.receipts import Given
 from sayso.consent.revocability import is_revocable, latest_revocation, shared_forks
@@ -56,7 +56,9 @@ def prepare(log: Log, header: Header, keyed_hash: KeyedHash, *, is_lent: bool) -
 
     A chat that `is_lent` by the app outlives its session, so whose it is must be known later.
     """
+    taking_out.forget(log)
     may_have_left = grants.any_attempted(log)
+    id_forms.keep_for_retractions(log, header.id, keyed_hash)
     traces.note_raters(log, header, keyed_hash)
     owed = grants.keep_only_retractions(log)
     key, is_kept = {"lifecycle": log.lifecycle_id}, bool(may_have_left or owed)
@@ -65,6 +67,7 @@ def prepare(log: Log, header: Header, keyed_hash: KeyedHash, *, is_lent: bool) -
         traces.note_subject(log, header, subject, keyed_hash)
     if not is_kept:
         log.connection.execute(_DISCARD, key)
+        id_forms.forget(log)
         return owed
     origin = state.memory(log).progress.origin
     if origin is not None or catalog.is_imported(log.connection, log.lifecycle_id):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from sayso.consent import outline, revoked, state, traces
+from sayso.consent import outline, revoked, state, taking_out, traces
 from sayso.consent.home import KeptHome
 from sayso.consent.keeper import Keeper
 from sayso.consent.scope import TurnEvents
@@ -51,6 +51,7 @@ def inherit(parent: Log, fork: Log) -> None:
     traces.inherit(parent, fork)
     if progress.has_revoked or memory.home.of("retold"):
         revoked.inherit(fork, parent.lifecycle_id)
+    taking_out.pass_on(parent, fork)
 
 
 def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
@@ -64,6 +65,7 @@ def inherit_imported(parent: Log, fork: Log, seed_length: int) -> None:
         keeper.progress.has_revoked = True
         keeper.save()
         revoked.inherit(fork, parent.lifecycle_id)
+    taking_out.pass_on(parent, fork)
 
 
 def tell_imported_kin(*logs: Log) -> None:

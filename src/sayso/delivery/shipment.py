@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
+from sayso.consent import marks
 from sayso.delivery.books import Books
 from sayso.delivery.ledger import Ledger
 from sayso.delivery.loading import Load, own_failure
@@ -24,6 +25,7 @@ from sayso.destinations.outcomes import (
 )
 from sayso.log.model import RETRACTIONS
 from sayso.otlp import wire
+from sayso.outbound import ids
 from sayso.outbound.pages import current_puts
 from sayso.outbound.records import RecordBuilder, stub, utf8_length
 from sayso.ranges import Ranges
@@ -66,7 +68,9 @@ class Shipment:
     def run(self, builder: RecordBuilder, may_continue: Callable[[], bool]) -> None:
         """Send the load, record each answer and release the lease."""
         with self._database.delaying_forks():  # rules import and compile on first use
-            self._pending += self._load.requests(builder)
+            load = self._load
+            forms = ids.settle(self._database, load.routes(), load.pages, builder.keyed_hash)
+            self._pending += load.requests(builder, forms)
         for request in self._pending:
             for origin, records in request:
                 self._unanswered[origin.lifecycle_id] += len(records)
@@ -189,6 +193,7 @@ class Shipment:
         with self._database.write() as connection:
             ledgers = self._books.lock(connection, _lifecycles(request))
             edited = self._edited(connection, request)
+            masks = marks.masks(connection, _lifecycles(request))
             for origin, built in request:
                 ledger = ledgers.get(origin.lifecycle_id)
                 if ledger is None or ledger.lease_owner != self._lease.owner:
@@ -198,6 +203,11 @@ class Shipment:
                 barred = seqs - ledger.unsent
                 if origin.lifecycle_id in edited:
                     barred |= Ranges.of(edited[origin.lifecycle_id]) & seqs
+                if (
+                    masks.get(origin.lifecycle_id, set())
+                    - self._load.pages[origin.lifecycle_id].masks
+                ):
+                    barred = seqs
                 if barred:  # consent changed, so the rest is built again
                     records = _before(built, barred)
                     self._unanswered[origin.lifecycle_id] = len(records)

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple, overload
 
 from sqlalchemy import select
 
-from sayso.consent import outline
+from sayso.consent import id_forms, outline
 from sayso.consent.entries import Entry, Fate
 from sayso.consent.home import Reason
+from sayso.consent.marks import Mask
 from sayso.log.catalog import Header, read_log
 from sayso.log.store import Log
 from sayso.log.values import from_json
 from sayso.otlp import wire
+from sayso.outbound import ids
 from sayso.outbound import records as outbound
 from sayso.outbound.pages import Lent
 from sayso.ranges import Ranges
@@ -29,7 +31,7 @@ class PreviewRecord:
     """One record as it would leave. `sent` is true if the destination has it already.
 
     `hidden` says why a message is no longer shown, and `summary` that it retells others. Earlier
-    feedback that goes along has its own `facts`.
+    feedback that goes along has its own `facts`. A message has the `message_id` that `omit` takes.
     """
 
     seq: int
@@ -43,6 +45,7 @@ class PreviewRecord:
     hidden: Fate | None = None
     summary: bool = False
     facts: dict[str, Any] | None = None
+    message_id: str | None = None
 
 
 class _Built(NamedTuple):
@@ -63,6 +66,8 @@ class PreviewRecords(Sequence[PreviewRecord]):
         sent: Ranges,
         changing: str | None,
         lent: Lent,
+        new_masks: set[Mask],
+        destination: str,
     ) -> None:
         self._gate = gate
         self._builder = builder
@@ -71,6 +76,8 @@ class PreviewRecords(Sequence[PreviewRecord]):
         self._sent = sent
         self._changing = changing
         self._lent = lent
+        self._new_masks = new_masks
+        self._destination = destination
         self._first_page = self._build(seqs)
 
     def __len__(self) -> int:
@@ -128,16 +135,24 @@ class PreviewRecords(Sequence[PreviewRecord]):
             log = read_log(connection, header)
             page = outbound.read_page(connection, header.lifecycle_id, seqs, self._lent)
             entries = outline.at(log, [row.seq for row in page.rows])
+            route = id_forms.read_route(
+                connection, header.lifecycle_id, self._destination, header.id, header.parent_id
+            )
+            forms = ids.foresee(connection, route, page, self._builder.keyed_hash)
+        stored, page = page.rows, forms.before_rules(page)
         if self._changing is not None:
             page.current_puts[self._changing] = None
-        records = self._builder.build(page, header.id, header.cwd, with_cwd=seqs, going=seqs)
+        page.masks |= self._new_masks
+        records = self._builder.build(
+            page, header.id, header.cwd, with_cwd=seqs, going=seqs, sent=self._sent
+        )
         return [
             _Built(record, row.data, entries.get(row.seq))
-            for record, row in zip(records, page.rows, strict=True)
+            for record, row in zip(forms.after_rules(records), stored, strict=True)
         ]
 
     def _show(self, built: _Built) -> PreviewRecord:
-        record, _, entry = built
+        record, stored, entry = built
         extra: dict[str, Any] = record.extra
         return PreviewRecord(
             record.seq,
@@ -151,6 +166,7 @@ class PreviewRecords(Sequence[PreviewRecord]):
             hidden=entry.fate if entry else None,
             summary=entry is not None and entry.kind == "summary",
             facts=from_json(extra[wire.FACTS]) if wire.FACTS in extra else None,
+            message_id=from_json(stored)["id"] if entry and entry.digests else None,
         )
 
 
@@ -169,6 +185,7 @@ class Preview:
     sentence: str  # what goes, to which host, and what stays home
     kept_home: Mapping[Reason, int]  # how many records the level asks for that stay home, and why
     facts: Mapping[str, Any]  # the model, app, usage and metadata that go with the feedback itself
+    too_late: bool  # something that is omitted or masked here may have left already
 
     @property
     def size_bytes(self) -> int:

@@ -23,6 +23,7 @@ from sayso import runtime
 SLICE_BYTES = 16 * 1024 * 1024
 _READ_BYTES = 1024 * 1024
 _TURN_SECONDS = 0.05  # that writers wait while readers catch up
+_LONGEST_RETRY_SECONDS = 0.11  # SQLite sleeps up to 0.1 between tries for a lock
 _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}  # by the first byte of a b-tree page
 _MOST_PAGES = 2**25  # beyond it, an overflow page can start with such a byte
 _CELLS = struct.Struct(">HH")  # at offset 3: their number, and where they start
@@ -33,14 +34,19 @@ _descriptors: dict[tuple[int, int], int] = {}
 _opening = threading.Lock()
 
 
+class CannotSweep(Exception):
+    """The file is of a kind that only VACUUM can clean."""
+
+
 def can_sweep(path: str) -> bool:
-    """Not a file with pointer maps or reserved bytes, which Sayso never makes."""
-    if os.name != "posix":
-        return False
-    file = _descriptor(path)
+    return os.name == "posix" and _is_plain(_descriptor(path))
+
+
+def _is_plain(file: int) -> bool:
+    """Not with pointer maps, which can look like b-tree pages, or reserved bytes."""
     header = os.pread(file, 100, 0)
-    is_plain = header[20] == 0 and not any(header[52:56])
-    return is_plain and os.fstat(file).st_size < _page_size(header) * _MOST_PAGES // 2
+    is_usual = header[20] == 0 and not any(header[52:56])
+    return is_usual and os.fstat(file).st_size < _page_size(header) * _MOST_PAGES // 2
 
 
 def sweep(
@@ -49,8 +55,10 @@ def sweep(
     """Afterwards no page holds what was deleted before, though the log may.
 
     `queue` is where this process's writers wait. False if it was stopped, or if a reader or another
-    sweep was in the way for `patience` seconds.
+    sweep was in the way for `patience` seconds. Raises `CannotSweep`, with nothing harmed.
     """
+    if not can_sweep(path):
+        raise CannotSweep
     with ExitStack() as stack:
         writer, reader = (stack.enter_context(closing(_connect(path))) for _ in range(2))
         log = os.open(f"{os.path.realpath(path)}-wal", os.O_RDONLY)  # SQLite never locks this one
@@ -66,6 +74,7 @@ def sweep(
             return False
 
         def take_turn() -> bool:
+            work.let_others_in()
             with queue:
                 return work.take_turn()
 
@@ -96,6 +105,7 @@ class _Sweep:
         self._zeros = bytes(self._size)
         self._suspects: set[int] = set()  # offsets of pages
         self._salt, self._frames_read = b"", 0
+        self._free_until = 0.0
         self._caches_may_be_stale = True  # a sweep may have been killed in the middle of a turn
 
     def look(self, start: int) -> None:
@@ -106,14 +116,25 @@ class _Sweep:
             pages = range(0, len(data) - size + 1, size)
             self._suspects.update(offset + at for at in pages if self._dirty_gap(data, at))
 
+    def let_others_in(self) -> None:
+        """Other processes' writers sleep and retry, for about as long as they have waited.
+
+        With turns back to back, they could miss every gap between them.
+        """
+        time.sleep(max(self._free_until - time.monotonic(), 0))
+
     def take_turn(self) -> bool:
         """Clean the suspects. False if a reader keeps part of the log out of the file."""
         self._writer.execute("BEGIN IMMEDIATE")
+        started = time.monotonic()
         try:
             self._reader.rollback()
             self._suspects.update(self._written())
             frames = self._move_log_to_file()
             if frames is not None:
+                # Another program's VACUUM can change its kind, which shows only now.
+                if not _is_plain(self.file):
+                    raise CannotSweep
                 self._frames_read = frames
                 self._clean(sorted(self._suspects))
                 self._suspects.clear()
@@ -127,6 +148,8 @@ class _Sweep:
             self._caches_may_be_stale = False
         finally:
             self._writer.rollback()
+            ended = time.monotonic()
+            self._free_until = ended + min(ended - started, _LONGEST_RETRY_SECONDS)
         return frames is not None
 
     def _move_log_to_file(self) -> int | None:

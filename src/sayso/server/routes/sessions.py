@@ -41,7 +41,7 @@ def get_session(caller: Who, session_id: SessionId) -> Response:
 @router.patch("/{sessionId}", operation_id="sessions.update", response_model=answers.Session)
 def update_session(caller: Who, session_id: SessionId, body: bodies.SessionOptions) -> Response:
     """Lowering `maxShare` cancels the wider shares that have not left. `metadata` is replaced."""
-    session = caller.open(session_id)
+    session = caller.open_chat(session_id)
     session.update(**body.model_dump())
     return JSONResponse(session_json(session))
 
@@ -64,6 +64,18 @@ def fork_session(
     """The copy has no ratings and no consent."""
     given = body.model_dump() if body else {}
     return JSONResponse(session_json(caller.open(session_id).fork(**given)), 201)
+
+
+@router.get(
+    "/{sessionId}/shared-id", operation_id="sessions.sharedId", response_model=answers.SharedId
+)
+def get_shared_id(
+    caller: Who,
+    session_id: SessionId,
+    message_id: Annotated[str | None, Query(alias="messageId")] = None,
+) -> Response:
+    """The session's id as the team sees it, or that of a message or tool call in it."""
+    return JSONResponse({"sharedId": caller.sayso.sessions.shared_id(session_id, message_id)})
 
 
 @router.post("/{sessionId}/clear", operation_id="sessions.clear", status_code=204)
@@ -151,7 +163,7 @@ def issue_browser_token(
 ) -> Response:
     """A signed, expiring token for one lifecycle of this session and one rater."""
     given = body.model_dump(exclude_none=True) if body else {}
-    return JSONResponse({"token": issue_token(caller.open(session_id), **given)})
+    return JSONResponse({"token": issue_token(caller.open_chat(session_id), **given)})
 
 
 def _page(
