@@ -126,3 +126,16 @@ def test_the_least_recently_used_sentence_is_forgotten_and_no_word_is_kept():
 
     assert read == ["Maria", "Okafor", "Kowalski", "Okafor"]
     assert not any(word in repr(vars(scorer)) for word in read)
+
+
+def test_saving_runs_no_model_and_a_mask_covers_what_it_misses(open_sayso, receiver, windows_read):
+    sayso = open_sayso(redact=RULES)
+    session = sayso.sessions.create("s1")
+    answer = session.add_message("assistant", "Ask Maria Quillon today.")
+    session.feedback.put(answer.id, "negative", note="Not her.", mask=["Maria Quillon"])
+    assert windows_read == []
+
+    assert sayso.flush(timeout=30)
+
+    assert receiver.records[0].data["parts"][0]["content"].startswith(f"Ask {NAME}")
+    assert not any(b"Quillon" in request.body for request in receiver.requests)
