@@ -10,6 +10,7 @@ from sayso.cli import (
     importing,
     inbox,
     operations,
+    people,
     serve,
     sessions,
     sharing,
@@ -31,6 +32,7 @@ for module in (importing, sessions, feedback, sharing, serve, demo, operations):
     app.add_typer(module.commands)
 app.add_typer(subjects.commands, name="subject")
 app.add_typer(inbox.commands, name="inbox")
+app.add_typer(people.commands, name="people")
 
 
 def _print_version(wanted: bool) -> None:
