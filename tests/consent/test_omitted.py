@@ -181,6 +181,17 @@ def test_it_reaches_a_share_that_has_not_left_yet(open_sayso, receiver, how, is_
     assert session.sharing.receipts()[0].state == "sent"
 
 
+def test_it_reaches_a_deleted_summary_in_a_share_that_waits(sayso, session, receiver):
+    question = session.add_message("user", "my SECRET")
+    summary = session.add_message("system", "a SECRET retold", replaces=(0, 0))
+    session.add_message("user", NEW[0])
+    session.feedback.put(session.add_message("assistant", NEW[1]).id, "negative")
+    session.delete_message(summary.id)
+    session.feedback.record("hm", share="feedback", omit=[question.id])
+    assert sayso.flush(10)
+    assert all_but_it(receiver.raw.decode(errors="replace"))
+
+
 def test_what_has_left_is_said_to_be_too_late_until_it_is_revoked(session, share):
     session.sync(chat(*OLD))
     share(session)

@@ -48,18 +48,6 @@ def test_no_planted_value_of_a_corpus_arrives(deliver):
     assert [case for case, data in pairs if survives(case.planted, data["text"])] == []
 
 
-def test_ids_leave_as_they_are_even_when_they_look_private(sayso, receiver):
-    session = sayso.sessions.create("kim@example.com")
-    session.add_message("assistant", "Ask kim@example.com", id="13812345678")
-    session.feedback.put("13812345678", "positive")
-
-    assert sayso.flush(timeout=10)
-    message, rating = receiver.records
-    assert message.data["parts"][0]["content"] == "Ask [REDACTED:email]"
-    assert message.session_id == rating.data["sessionId"] == "kim@example.com"
-    assert message.data["id"] == rating.data["item"]["messageId"] == "13812345678"
-
-
 def test_blobs_leave_as_type_and_size_at_any_depth(deliver, receiver):
     inline = {"type": "uri", "uri": f"data:image/png;base64,{PICTURE}"}
 

@@ -116,13 +116,17 @@ class Keeper:
     # What the person left out
 
     def omit(self, digests: Set[str]) -> Ranges:
-        """Keep home each message that says any of this, and return them. Writes nothing."""
+        """Keep home each message that says any of this. Writes nothing.
+
+        Returns them and all that may retell them, also where that was home for another reason.
+        """
         if not digests:
             return Ranges()
         self.progress.has_omitted = True
         seqs = Ranges.union(_saying(page, digests) for page in outline.pages(self._log))
         self.keep("omitted", seqs)
-        return seqs
+        retelling = outline.retelling(self._log, seqs, before=self._log.next_seq)
+        return seqs and seqs | Ranges.of(entry.seq for entry in retelling) | self.home.bookkeeping
 
     def doubt_summaries(self) -> None:
         """A copy of a conversation can hold a summary of turns that it lacks."""
