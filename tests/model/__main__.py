@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from tests.model.erasure import ErasingWorld
+from tests.model.life import Violation
 from tests.model.world import STEPS, World
 from tests.support.receiver import Receiver
 
@@ -21,13 +22,20 @@ parser.add_argument("--erasing", action="store_true", help="with subjects, who g
 options = parser.parse_args()
 
 logging.getLogger("sayso").setLevel(logging.ERROR)  # the outages are meant
-totals = Counter()
+totals, violations = Counter(), 0
 with Receiver() as receiver:
     for done in range(0, options.histories, SIDE_BY_SIDE):
         seed, size = options.first_seed + done // SIDE_BY_SIDE, SIDE_BY_SIDE
         with tempfile.TemporaryDirectory() as name:
             kind = ErasingWorld if options.erasing else World
             world = kind(seed, Path(name) / "host.db", Path(name), receiver, lends=options.lending)
-            totals += world.run(min(size, options.histories - done), options.steps)
-        print(f"seed {seed}: {min(done + size, options.histories):,} histories", flush=True)
+            try:
+                totals += world.run(min(size, options.histories - done), options.steps)
+            except Violation as violation:  # it ends the other histories of this seed too
+                violations += 1
+                receiver.requests.clear()
+                print(f"seed {seed}: {violation}", flush=True)
+            else:
+                print(f"seed {seed}: passed", flush=True)
 print(", ".join(f"{number:,} {name}" for name, number in totals.most_common()))
+raise SystemExit(bool(violations))
