@@ -184,7 +184,7 @@ class Life:
             raise Violation(f"policy: {asked} was allowed under {self.max_share}")
         preview = self.session.sharing.preview(message_id=answer and answer.id, **options)
         is_exact = self.is_frozen or chance.random() < 0.85
-        choice = Choice.among(preview, chance) if is_exact else Choice()
+        choice = Choice.among(preview, self.world.picking) if is_exact else Choice()
         if choice.options:
             options |= choice.options
             self.story[-1] += f" without {choice.omitted} masking {choice.masked}"

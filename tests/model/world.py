@@ -29,6 +29,7 @@ class World:
         self.lends = lends
         self.chats = {}  # by session id, for `history`
         self.chance, self.marks = random.Random(seed), count(1)
+        self.picking = random.Random(seed)  # apart, so that it leaves the histories as they are
         self.database, self.folder, self.receiver = database, folder, receiver
         self.endpoints = [f"{receiver.url}?keyspace={tenant}" for tenant in "ab"]
         self.counts = Counter()
