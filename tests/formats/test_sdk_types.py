@@ -130,7 +130,7 @@ def built(model, **more):
 
 def pydantic_ai_messages():
     for model in members(ai.ModelRequestPart):
-        is_base = model is ai.CapabilityPart
+        is_base = model.__name__ == "CapabilityPart"
         yield model, ai.ModelRequest, ai.UnknownCapabilityPart if is_base else model
     for model in members(ai.ModelResponsePart):
         yield model, ai.ModelResponse, model

@@ -225,10 +225,22 @@ def test_what_the_provider_ran_is_kept_and_stays_out_of_a_next_request(history):
 
 
 _CITATION = {"type": "web_search_result_location", "url": URL, "encrypted_index": "ciphertext"}
+_CITATION |= {"cited_text": "Grass is green.", "title": "Grass"}
 _BLOCKS = [text("The grass is "), text("green") | {"citations": [_CITATION]}, text(".")]
 _SPAN = {"url": URL, "start_index": 13, "end_index": 18}
 _SENTENCE = "The grass is green."
-_SOURCE = ai.Citation([ai.WebCitationSource(URL)])
+
+
+def cited_by_pydantic_ai():
+    if not hasattr(ai, "Citation"):  # its earlier versions keep none
+        return []
+    source = ai.Citation([ai.WebCitationSource(URL)])
+    parts = [
+        ai.TextPart("The grass is "),
+        ai.TextPart("green", citations=[source]),
+        ai.TextPart("."),
+    ]
+    return from_pydantic_ai([ai.ModelResponse(parts)])
 
 
 @pytest.mark.parametrize(
@@ -237,17 +249,7 @@ _SOURCE = ai.Citation([ai.WebCitationSource(URL)])
         {"role": "assistant", "content": _BLOCKS},
         *from_langchain([AIMessage(_BLOCKS)]),
         *from_langchain([AIMessage(_BLOCKS, response_metadata={"model_provider": "anthropic"})]),
-        *from_pydantic_ai(
-            [
-                ai.ModelResponse(
-                    [
-                        ai.TextPart("The grass is "),
-                        ai.TextPart("green", citations=[_SOURCE]),
-                        ai.TextPart("."),
-                    ]
-                )
-            ]
-        ),
+        *cited_by_pydantic_ai(),
         {
             "role": "assistant",
             "content": [
