@@ -101,6 +101,18 @@ def test_naming_it_without_the_extra_says_what_to_install(open_sayso, monkeypatc
     assert refusal.value.code == "invalid-settings"
 
 
+def test_a_tokenizer_that_it_cannot_use_is_refused_at_the_start(open_sayso, monkeypatch, tmp_path):
+    package = tmp_path / "site" / "tokenizers-1.0.1.dist-info"
+    package.mkdir(parents=True)
+    (package / "METADATA").write_text("Name: tokenizers\nVersion: 1.0.1\n")
+    monkeypatch.syspath_prepend(package.parent)
+
+    with pytest.raises(SaysoError, match="tokenizers<1") as refusal:
+        open_sayso(redact=["default", "people"])
+
+    assert refusal.value.code == "invalid-settings"
+
+
 def test_other_programs_import_none_of_it():
     script = "import sys, sayso.cli; sayso.Sayso(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -1,6 +1,7 @@
 """The optional rule set for people's names and street addresses: a model, and patterns."""
 
 from functools import cache, partial
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +19,13 @@ def load_rule() -> Rule:
         raise InvalidSettings(
             "The rule set 'people' is not installed. "
             "Run: pip install 'sayso[people]' && sayso people fetch"
+        )
+    # Another package may have brought it. With its other API, every record would be withheld.
+    installed = next(iter(distributions(name="tokenizers")), None)
+    if installed and not installed.version.startswith("0."):
+        raise InvalidSettings(
+            f"The rule set 'people' does not work with tokenizers {installed.version}. "
+            "Run: pip install 'tokenizers<1'"
         )
     folder = model_folder()
     if store.lacking(folder):
