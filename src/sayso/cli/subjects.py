@@ -19,20 +19,20 @@ Name = Annotated[
     str, typer.Argument(metavar="NAME", help="The `subject` of their sessions, and their `rater`.")
 ]
 _DELIVERY_SECONDS = 10
-_NOBODY = "Nothing is held under that name. Names are compared exactly."
+_NOBODY = "{} is held under that name in {}. Names are compared exactly."
 
 
 @commands.command()
 def export(name: Name, database: HostDatabase = None) -> None:
     """Print all that this host holds of a person, unredacted, as JSON Lines. Sends nothing."""
-    lines = 0
+    lines, where = 0, _existing(database)
     with open_host(database) as sayso:
         for line in sayso.subjects.export(name):
             print_json(json.loads(line))
             lines += 1
     if lines == 1:
         sys.stdout.flush()
-        say(_NOBODY, stderr=True)
+        say(_NOBODY.format("Nothing", where), stderr=True)
 
 
 @commands.command()
@@ -46,6 +46,7 @@ def erase(
     from sayso.session.documents import to_document
     from sayso.subjects.calls import brought_up_to_date
 
+    where = _existing(database)
     with open_host(database, history) as sayso:
         erasure = sayso.subjects.erase(name)
         if erasure.waiting:
@@ -54,17 +55,27 @@ def erase(
     if as_json:
         print_json(to_document(erasure))
     else:
-        _report(erasure)
+        _report(erasure, where)
 
 
-def _report(erasure: "Erasure") -> None:
+def _existing(database: str | None) -> str:
+    """The database's name. Opening a wrong path would create it, and find nobody there."""
+    from sayso.settings import Settings
+    from sayso.storage.engine import check_exists, database_url, display_name
+
+    url = database_url(Settings.load(database=database).database)
+    check_exists(url)
+    return one_line(display_name(url))
+
+
+def _report(erasure: "Erasure", where: str) -> None:
     if erasure.sessions or erasure.feedback:
         own, feedback = count(len(erasure.sessions), "session"), count(erasure.feedback, "piece")
         say(f"Erased here: {own}, and {feedback} of feedback in other sessions.")
     elif erasure.sent or erasure.waiting:
         say("No session, rating or remark of theirs is left here.")
     else:
-        say("No session, rating or remark is held under that name. Names are compared exactly.")
+        say(_NOBODY.format("No session, rating or remark", where))
     for destination, number in Counter(one.destination for one in erasure.sent).items():
         say(f"Erasure requested: {destination} accepted {count(number, 'request')}.", "green")
     for one in erasure.waiting:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Table, exists, func, select
@@ -10,7 +9,7 @@ from sqlalchemy import Connection, Table, exists, func, select
 from sayso.errors import InvalidSettings
 from sayso.storage import versions
 from sayso.storage.database import Database
-from sayso.storage.engine import database_url, display_name
+from sayso.storage.engine import check_exists, database_url
 
 _BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 4 * 1024 * 1024
@@ -23,9 +22,7 @@ def copy_database(
     url = database_url(source)
     if url.drivername != "sqlite":
         raise InvalidSettings("The source must be a SQLite file. For PostgreSQL, use pg_dump.")
-    path = Path(str(url.database))
-    if not (path.is_file() and path.stat().st_size):
-        raise InvalidSettings(f"There is no database at {display_name(url)}.")
+    check_exists(url)
     if database_url(target) == url:
         raise InvalidSettings("The source and the target are the same database.")
     with (

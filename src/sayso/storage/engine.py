@@ -42,6 +42,13 @@ def display_name(url: URL) -> str:
     return str(URL.create("postgresql", host=url.host, port=url.port, database=url.database))
 
 
+def check_exists(url: URL) -> None:
+    """For work that must not take a SQLite file that it has just created for the real one."""
+    path = str(url.database)
+    if url.drivername == "sqlite" and not (os.path.isfile(path) and os.path.getsize(path)):
+        raise InvalidSettings(f"There is no database at {path}.")
+
+
 def build_engine(url: URL) -> Engine:
     return _sqlite_engine(url) if url.drivername == "sqlite" else _postgres_engine(url)
 
