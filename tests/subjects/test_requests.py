@@ -8,7 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
-from sayso import AsyncSayso
+from sayso import AsyncSayso, Sayso
 from sayso.cli import app
 from sayso.server import create_app
 from tests.release.test_stored_databases import restore
@@ -46,6 +46,28 @@ def test_an_export_holds_all_of_theirs_and_nothing_of_anothers(sayso, receiver):
         "subject",
         "receipt",
     }
+
+
+@pytest.mark.parametrize("case", ["handed over", "parent deleted", "parent named later", "own"])
+def test_a_fork_of_anothers_session_is_exported_without_their_unsigned_feedback(sayso, case):
+    first = {"parent named later": None, "own": ANN}.get(case, BOB)
+    parent = sayso.sessions.create("parent", subject=first)
+    answer = exchange(parent, "a question")
+    parent.feedback.put(answer.id, "negative", note="inherited note")
+    parent.feedback.record("signed remark", rater=ANN)
+    fork = parent.fork("fork")
+    fork.update(subject=ANN)
+    fork.feedback.record("later remark")
+    fork.fork("fork-of-fork")
+    if case == "parent named later":
+        parent.update(subject=BOB)
+    elif case != "handed over":
+        sayso.sessions.delete("parent")
+
+    text = "".join(sayso.subjects.export(ANN))
+
+    assert ("inherited note" in text) == (case == "own")
+    assert all(words in text for words in ("a question", "signed remark", "later remark"))
 
 
 def test_feedback_from_the_first_release_is_found(database, open_sayso):
@@ -113,3 +135,15 @@ def test_the_commands(sayso, database, receiver):
     assert "accepted 1 request" in finished
     assert "not finished" not in finished
     assert receiver.records[-1].type == "feedback/revoke"
+
+
+@pytest.mark.parametrize("command", ["export", "erase"])
+def test_a_wrong_database_does_not_pass_for_one_that_holds_nothing(command, cli, tmp_path):
+    path = tmp_path / "other.db"
+    refused = cli("subject", command, ANN, "--database", str(path), status=1)
+    assert "There is no database" in refused.stderr
+    assert not path.exists()
+
+    Sayso(path).close()
+    answered = cli("subject", command, ANN, "--database", str(path))
+    assert "other.db" in answered.stdout + answered.stderr

@@ -23,6 +23,14 @@ def subject_of(log: Log) -> str | None:
     return state.standing(log).policy.subject
 
 
+def was_anothers(log: Log, name: str, keyed_hash: KeyedHash) -> bool:
+    """Whether the session, or one that it was forked from, has or had a subject but this."""
+    elders = (Log.read(log.connection, lifecycle) for lifecycle in catalog.ancestors(log))
+    return traces.had_other_subject(log, name, keyed_hash) or any(
+        subject_of(elder) not in (None, name) for elder in elders
+    )
+
+
 def follow_change(log: Log, before: str | None, keyed_hash: KeyedHash) -> None:
     """Call once a locked session's policy is saved, with the subject that it had."""
     after = subject_of(log)

@@ -42,6 +42,7 @@ _OF_PERSON = (
     .order_by(traces.c.lifecycle_id)
 )
 _HAS_SUBJECT = select(traces.c.role).where(_its_traces, traces.c.role == "subject")
+_FORMER_SUBJECTS = select(traces.c.person).where(_its_traces, _is_former)
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,11 @@ def formerly_of(connection: Connection, name: str, keyed_hash: KeyedHash) -> lis
 
 def had_subject(connection: Connection, lifecycle_id: str) -> bool:
     return connection.scalar(_HAS_SUBJECT, {"lifecycle": lifecycle_id}) is not None
+
+
+def had_other_subject(log: Log, name: str, keyed_hash: KeyedHash) -> bool:
+    former = log.connection.scalars(_FORMER_SUBJECTS, {"lifecycle": log.lifecycle_id})
+    return bool(set(former) - {keyed_hash("rater", name)})
 
 
 def inherit(parent: Log, fork: Log) -> None:

@@ -208,6 +208,15 @@ def forks(log: Log) -> list[Header]:
     return list(map(_header, log.connection.execute(_FORKS, {"lifecycle": log.lifecycle_id})))
 
 
+def ancestors(log: Log) -> list[str]:
+    """The lifecycles that the session was forked from and that still exist, nearest first."""
+    line, key = [], log.lifecycle_id
+    while row := log.connection.execute(_BY_LIFECYCLE, {"lifecycle": key}).first():
+        line.append(key)
+        key = row.ancestor
+    return line[1:]
+
+
 def descendants(log: Log) -> list[tuple[Header, int]]:
     """The session's forks and theirs, oldest first, each with how many events it has from `log`."""
     found: list[tuple[Header, int]] = []

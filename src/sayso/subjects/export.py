@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from sayso import clock
-from sayso.consent import state
+from sayso.consent import ownership, state
 from sayso.consent.erasing import Rater
 from sayso.delivery.receipts import read_receipts
 from sayso.errors import SessionNotFound
@@ -54,6 +54,9 @@ def _session(host: Host, header: Header, name: str) -> Iterator[Document]:
         about = to_document(header) | to_document(state.standing(log).policy)
         about |= {"metadata": log.metadata} if log.metadata else {}
         ratings = _ratings(log, header, (name, None))
+        was_anothers = ownership.was_anothers(log, name, host.builder.keyed_hash)
+    # What a fork inherited from someone else with no rater is that person's.
+    own_from = (header.seed_length or 0) if was_anothers else 0
     for internal in ("position", "id", "isStored"):
         del about[internal]
     yield _line("session", header, about)
@@ -66,7 +69,7 @@ def _session(host: Host, header: Header, name: str) -> Iterator[Document]:
             page = [
                 _event(log, header, event, held.get(event.seq))
                 for event in events
-                if _rater_of(event) in (name, None) and event.type != ERASED
+                if _is_theirs(event, name, own_from)
             ]
         yield from page
         after = events[-1].seq
@@ -95,11 +98,11 @@ def _event(log: Log, header: Header, event: Event, held_text: str | None) -> Doc
     return _line("event", header, document)
 
 
-def _rater_of(event: Event) -> str | None:
+def _is_theirs(event: Event, name: str, own_from: int) -> bool:
     if not event.type.startswith("feedback/"):
-        return None
+        return True
     rater: str | None = event.data.get("item", event.data).get("rater")
-    return rater
+    return rater == name or (rater is None and event.seq >= own_from and event.type != ERASED)
 
 
 def _line(record: str, header: Header, fields: Document) -> Document:
