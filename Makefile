@@ -2,8 +2,6 @@
 PYTHON ?= python3
 DEMO := .venv-demo
 DEV ?= .venv
-# Many tests wait for a process or a browser, so two cores can keep three workers busy.
-WORKERS ?= 3
 LOWEST := .venv-lowest
 PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
@@ -15,7 +13,7 @@ demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
 
 test: $(DEV)/installed
-	$(DEV)/bin/python -m pytest -n $(WORKERS) --dist loadfile $(ARGS)
+	$(DEV)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
@@ -34,7 +32,7 @@ interop: interop-lowest interop-people
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/python -m pytest -n $(WORKERS) --dist loadfile \
+	$(LOWEST)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile \
 		--ignore tests/release/test_command_reference.py $(ARGS)
 
 # Downloads 438 MB from Hugging Face, once.
