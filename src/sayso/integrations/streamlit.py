@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from itertools import count
 
 import streamlit as st
 
@@ -79,12 +80,19 @@ def _show_outcome(session: Session, message_id: str, rater: str | None) -> None:
         item = session.feedback.get(message_id, rater=rater)
         return outcome(message_id, item, session.sharing.receipts(rater=rater))
 
+    runs = count()
+
     @st.fragment(run_every=_POLL_SECONDS)
     def follow() -> None:
+        is_poll = next(runs) > 0
         try:
-            st.caption(read().words)
+            latest = read()
         except SaysoError as error:  # the session can be deleted while the page stays open
             st.caption(str(error))
+            return
+        if is_poll and not latest.is_waiting:
+            st.rerun()  # only a run of the whole page stops the timer
+        st.caption(latest.words)
 
     now = read()
     if now.is_waiting:
