@@ -43,6 +43,8 @@ def test_the_queue_is_newest_first_and_filters_combine(inbox, mixed):
         "model": ("big", "small"),
         "app": ("app",),
         "app_version": ("1", "2"),
+        "assignee": (),
+        "label": (),
     }
     with pytest.raises(InvalidInput, match="positive, negative, remark"):
         sessions(inbox, rating="good")

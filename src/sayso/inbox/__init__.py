@@ -1,15 +1,19 @@
 """The team's side of Sayso: receive shared feedback, review it, and turn it into datasets."""
 
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from sayso.inbox.api import Inbox
-from sayso.inbox.export import Export
 from sayso.inbox.model import (
+    BetterAnswer,
+    Change,
+    ChangePage,
+    Comment,
     Conversation,
     Feedback,
     Filters,
     Gap,
     IngestKey,
+    Label,
     Overview,
     QueuePage,
     ReceivedMessage,
@@ -19,8 +23,14 @@ from sayso.inbox.model import (
 
 if TYPE_CHECKING:
     from sayso.inbox.app import create_app
+    from sayso.inbox.export import Export
+    from sayso.inbox.facade import Inbox
 
 __all__ = [
+    "BetterAnswer",
+    "Change",
+    "ChangePage",
+    "Comment",
     "Conversation",
     "Export",
     "Feedback",
@@ -28,6 +38,7 @@ __all__ = [
     "Gap",
     "Inbox",
     "IngestKey",
+    "Label",
     "Overview",
     "QueuePage",
     "ReceivedMessage",
@@ -36,11 +47,12 @@ __all__ = [
     "create_app",
 ]
 
+# Imported on first use: `--help` needs no database library, and reading needs no web framework.
+_MODULES = {"Export": "export", "Inbox": "facade", "create_app": "app"}
 
-def __getattr__(name: str) -> Any:
-    """Reading and exporting should not have to load a web framework."""
-    if name != "create_app":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from sayso.inbox.app import create_app
+if not TYPE_CHECKING:
 
-    return create_app
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

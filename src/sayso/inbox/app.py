@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from sayso.errors import StorageError
 from sayso.inbox import search
-from sayso.inbox.api import Inbox, InboxSettings
+from sayso.inbox.facade import Inbox, InboxSettings
 from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
 from sayso.inbox.receiver import Receiver, is_local

@@ -6,10 +6,11 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, false, func, select
 
 from sayso.formats import dsh
-from sayso.inbox import derived, messages, metadata, search
+from sayso.inbox import changes, derived, messages, metadata, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.journal import entries
 from sayso.inbox.reading import stored
+from sayso.inbox.review import upkeep
 from sayso.inbox.schema import erased_events, events, feedback, sessions
 from sayso.log.values import MAX_SEQ
 from sayso.ranges import Ranges
@@ -77,7 +78,7 @@ def empty_feedback(connection: Connection, row: Any, seqs: Ranges, **values: Any
     """
     session = row.position
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        _unindex_feedback(connection, session, seqs)
+        _forget_feedback(connection, session, seqs)
         for statement in (_EMPTY_FEEDBACK, _EMPTY_EVENTS):
             connection.execute(statement, spans)
         ask_for_scrub(connection)
@@ -100,12 +101,12 @@ def _erase(
 ) -> Any:
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        _unindex_feedback(connection, session, seqs)
+        _forget_feedback(connection, session, seqs)
         for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
-        # A comment on a rating that was given again may quote what is now erased.
-        connection.execute(feedback.update().filter_by(session=session).values(comment=None))
+        _note_lost_work(connection, session, upkeep.erase_texts(connection, session))
+        changes.note(connection, "erased", session)
         derived.link_to_answers(connection, [session])
         _index_afresh(connection, session)
         ask_for_scrub(connection)
@@ -121,11 +122,22 @@ def _erase(
     return connection.execute(update.returning(sessions)).one()
 
 
-def _unindex_feedback(connection: Connection, session: int, seqs: Ranges) -> None:
-    given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
-    erased = [key for key, seq in given if seq in seqs]
-    search.forget_notes(connection, erased)
-    metadata.forget(connection, erased)
+def _forget_feedback(connection: Connection, session: int, seqs: Ranges) -> None:
+    """All that hangs on the feedback at these seqs. The caller removes its rows."""
+    given = select(*feedback.c["id", "seq", "kind"]).filter_by(session=session)
+    erased = {key: kind for key, seq, kind in connection.execute(given) if seq in seqs}
+    search.forget_notes(connection, list(erased))
+    metadata.forget(connection, list(erased))
+    worked = upkeep.erase(connection, session, seqs, list(erased))
+    _note_lost_work(connection, session, [key for key in worked if key not in erased])
+    for key, kind in erased.items():
+        if kind is not None:
+            changes.note(connection, "erased", session, key)
+
+
+def _note_lost_work(connection: Connection, session: int, feedback_ids: list[str]) -> None:
+    for key in feedback_ids:
+        changes.note(connection, "reviewed", session, key)
 
 
 def _index_afresh(connection: Connection, session: int) -> None:

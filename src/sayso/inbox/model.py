@@ -10,6 +10,7 @@ from sayso.log.model import Message
 
 State = Literal["open", "resolved", "ignored"]
 Format = Literal["jsonl", "kto", "dpo", "sft", "csv"]
+ChangeKind = Literal["arrived", "edited", "withdrawn", "reviewed", "erased"]
 STATES: tuple[State, ...] = get_args(State)
 FORMATS: tuple[Format, ...] = get_args(Format)
 
@@ -35,6 +36,11 @@ class Filters:
     session: str | None = None  # a session id or a lifecycle id
     own_id: str | None = None  # the app's own id for the rated message
     metadata: Mapping[str, Fact] = field(default_factory=dict, hash=False)  # all must match
+    rater: str | None = None  # as in `Feedback.rater`
+    label: str | None = None
+    assignee: str | None = None
+    unassigned: bool | None = None
+    reviewed: bool | None = None  # as in `Feedback.reviewed`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +66,39 @@ class ReceivedSession:
     erased: bool  # nothing is left but the tombstone
 
 
+@dataclass(frozen=True)
+class Label:
+    """A label on a piece of feedback, with who gave it and when."""
+
+    name: str
+    by: str | None
+    time: int
+
+
+@dataclass(frozen=True)
+class Comment:
+    """`by` is None if no name was given. A comment from before there were names has no time."""
+
+    text: str
+    by: str | None
+    time: int | None
+
+
+@dataclass(frozen=True)
+class BetterAnswer:
+    """One version of a better answer. `text` is None where a reviewer removed it."""
+
+    text: str | None
+    by: str | None
+    time: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Feedback:
-    """A current rating, or a remark, whose text is in `note`. `id` stays the same under edits."""
+    """A current rating, or a remark, whose text is in `note`. `id` stays the same under edits.
+
+    Each `…_by` and `…_at` says who last changed that part of the team's work, and when.
+    """
 
     id: str
     kind: Literal["rating", "remark"]
@@ -84,12 +120,52 @@ class Feedback:
     app: str | None
     app_version: str | None
     state: State
-    comment: str | None
+    comment: str | None  # the latest
     complete: bool  # of its session
     maybe_replaced: bool = False  # a later rating was withheld, and may have been this one's edit
     own_id: str | None = None  # the app's own id for the rated message
     usage: Mapping[str, float] = field(default_factory=dict, hash=False)
     metadata: Mapping[str, Fact] = field(default_factory=dict, hash=False)
+    state_by: str | None = None
+    state_at: int | None = None
+    reopened_from: State | None = None  # the state that `state_by` gave to an earlier version
+    assignee: str | None = None
+    assignee_by: str | None = None
+    assignee_at: int | None = None
+    labels: tuple[str, ...] = ()
+    labelled: tuple[Label, ...] = ()  # the same, with who and when
+    better_answer: str | None = None
+    better_answer_by: str | None = None
+    better_answer_at: int | None = None
+    better_answer_version: int = 0
+    comment_count: int = 0
+    reviewed: bool = False  # it is resolved or ignored, or has a better answer
+
+
+@dataclass(frozen=True)
+class Change:
+    """An entry of the feed. It says what to read again, and `time` is when it was committed.
+
+    An erasure gives one for each piece of feedback that it takes and then, if it takes any of the
+    conversation, one without a `feedback_id`.
+    """
+
+    cursor: str
+    kind: ChangeKind
+    feedback_id: str | None
+    session_id: str | None  # None for a session that was lost when a backup was restored
+    lifecycle_id: str
+    time: int
+    context_only: bool = False  # `edited` only in that more of its conversation has arrived
+
+
+@dataclass(frozen=True)
+class ChangePage:
+    """Pass `next` as `after`, now or later, for the changes that follow these."""
+
+    items: tuple[Change, ...]
+    next: str
+    restarted: bool = False  # `after` is from before a restore, so these are the first changes
 
 
 @dataclass(frozen=True)
@@ -168,6 +244,7 @@ class Overview:
     by_app_version: tuple[Tally, ...]
     by_category: tuple[Tally, ...]
     by_metadata: tuple[Tally, ...] = ()  # by the values of the key that was asked for
+    by_label: tuple[Tally, ...] = ()  # feedback counts under each of its labels
 
 
 @dataclass(frozen=True)

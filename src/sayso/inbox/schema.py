@@ -12,6 +12,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     event,
+    false,
 )
 
 from sayso.storage.schema.common import Serial, partial_index, pending_scrubs_in
@@ -130,9 +131,8 @@ feedback = Table(
     Column("model", Text),
     Column("app", Text),
     Column("app_version", Text),
-    Column("state", Text, nullable=False),
+    Column("state", Text, nullable=False),  # copied from `reviews`, to be indexed
     Column("shares", Text, nullable=False),  # ranges
-    Column("comment", Text),  # JSON
     Column("note", Text),  # JSON
     Column("correction", Text),  # JSON
     Column("prompt", Text),  # see `Prompt`; NULL if the sender did not say
@@ -140,13 +140,72 @@ feedback = Table(
     Column("stated_model", Text),  # in its facts, which outrank the message's
     Column("usage", Text),  # JSON
     Column("metadata", Text),  # JSON
+    Column("assignee", Text, nullable=False, server_default=""),  # copied like `state`
+    Column("reviewed", Boolean, nullable=False, server_default=false()),  # likewise
+    partial_index("feedback_rater", "rater", "time", "id", where="rater IS NOT NULL"),
     partial_index("feedback_own_id", "own_id", "time", "id", where="own_id IS NOT NULL"),
     Index("feedback_session", "session", "message_id"),
     partial_index("feedback_newest", "time", "id", where="kind IS NOT NULL"),
     *(
         partial_index(f"feedback_{column}", column, "time", "id", where="kind IS NOT NULL")
-        for column in ("state", "rating", "category", "model", "app", "app_version")
+        for column in (
+            *("state", "assignee", "reviewed"),
+            *("rating", "category", "model", "app", "app_version"),
+        )
     ),
+)
+
+# The team's work is in this table and the next two. Ingest never writes them, except to erase.
+reviews = Table(
+    "reviews",
+    _tables,
+    Column("feedback_id", Text, primary_key=True),
+    Column("session", BigInteger, nullable=False),
+    Column("first_seq", BigInteger, nullable=False),  # the version on which the work began
+    Column("work", Text, nullable=False),  # JSON; see `review.work`
+    Index("reviews_session", "session"),
+)
+
+
+def _thread(name: str) -> Table:
+    return Table(
+        name,
+        _tables,
+        Column("position", Serial, primary_key=True),
+        Column("feedback_id", Text, nullable=False),
+        Column("text", Text, nullable=False),  # JSON
+        Column("author", Text),
+        Column("time", BigInteger),  # the first releases did not record it
+        Index(f"{name}_feedback", "feedback_id"),
+    )
+
+
+comments = _thread("comments")
+better_answers = _thread("better_answers")
+
+# Each label of current feedback, with that feedback's time, to page by.
+label_values = Table(
+    "label_values",
+    _tables,
+    Column("feedback_id", Text, primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("time", BigInteger, nullable=False),
+    Index("label_values_newest", "label", "time", "feedback_id"),
+    sqlite_with_rowid=False,
+)
+
+# See `changes`.
+changes = Table(
+    "changes",
+    _tables,
+    Column("position", Serial, primary_key=True),  # order of commit
+    Column("kind", Text, nullable=False),
+    Column("session", BigInteger),
+    Column("feedback_id", Text),
+    Column("context_only", Boolean, nullable=False),
+    Column("lifecycle_id", Text),  # in place of a session that a restore has taken
+    Column("time", BigInteger, nullable=False),
+    Column("stamp", BigInteger, nullable=False),  # random, to tell a position that is given anew
 )
 
 # Each entry of current feedback's metadata, with that feedback's time, to page by.
@@ -227,4 +286,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 6)))
+INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 7)))

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from fastapi import FastAPI
 
 from sayso.errors import InvalidSettings
-from sayso.inbox.api import Inbox, InboxSettings
 from sayso.inbox.app import create_app
+from sayso.inbox.facade import Inbox, InboxSettings
 from sayso.inbox.metrics import SHARED_FOLDER
 from sayso.web import serving
 from sayso.web.guards import is_loopback

@@ -4,11 +4,14 @@ from typing import Any, get_args
 
 from sqlalchemy import Connection, bindparam, select
 
-from sayso.inbox import bulk, derived, metadata, search
+from sayso.inbox import bulk, changes, derived, metadata, search
+from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest.admission import Arrival
 from sayso.inbox.ingest.limits import dump_event
 from sayso.inbox.ingest.records import Change, IncomingEvent
 from sayso.inbox.journal import entries
+from sayso.inbox.review import upkeep
+from sayso.inbox.review.work import NO_WORK, Work
 from sayso.inbox.schema import feedback
 from sayso.inbox.search import Indexer
 from sayso.ranges import Ranges
@@ -16,11 +19,15 @@ from sayso.storage.scrubbing import ask_for_scrub
 
 _Changed = tuple[Arrival, IncomingEvent, Change]
 
-_TYPED = ("note", "correction", "comment", "usage", "metadata")
+_TYPED = ("note", "correction", "usage", "metadata")
 _ids: Any = bindparam("ids", expanding=True)
-_KNOWN = select(*feedback.c["id", "seq", "shares", *_TYPED]).where(feedback.c.id.in_(_ids))
+_KNOWN = select(*feedback.c["id", "seq", "kind", "shares", *_TYPED], upkeep.WORK.label("work"))
+_KNOWN = _KNOWN.where(feedback.c.id.in_(_ids))
+_CURRENT = select(*feedback.c["id", "shares"]).where(
+    feedback.c.session == bindparam("session"), feedback.c.kind.is_not(None)
+)
 _FORGET = feedback.delete().where(feedback.c.id.in_(_ids))
-_EMPTY = dict.fromkeys(feedback.c.keys())
+_EMPTY = dict.fromkeys(feedback.c.keys()) | NO_WORK.indexed(0)
 
 
 def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> bool:
@@ -33,6 +40,7 @@ def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> b
     }
     narrowed: set[int] = set()
     added: dict[int, list[Ranges]] = {}
+    saved: set[str] = set()
     dropped_text = False
     for ids in bulk.chunks(list(latest)):
         older = [key for key in ids if not latest[key][0].is_first]
@@ -48,17 +56,31 @@ def fold(connection: Connection, indexer: Indexer, arrivals: list[Arrival]) -> b
                     narrowed.add(arrival.row.position)
         if winners:
             dropped_text |= _save(connection, indexer, winners, known)
+            saved.update(winners)
     for arrival in arrivals:
         session, holdings = arrival.row.position, arrival.holdings
         if session in narrowed:
             holdings.shared = derived.shared_ranges(connection, session)
         elif session in added:
             holdings.shared = Ranges.union([holdings.shared or Ranges(), *added[session]])
+        if arrival.row.shared is not None:
+            _note_late_context(connection, arrival, saved)
     unlinked = [a.row.position for a in arrivals if a.holdings.shared and not a.is_first]
     derived.link_to_answers(connection, unlinked)
     if dropped_text:
         ask_for_scrub(connection)
     return dropped_text
+
+
+def _note_late_context(connection: Connection, arrival: Arrival, saved: set[str]) -> None:
+    """Whoever follows the feed has read the earlier feedback without these events."""
+    if Holdings.of(arrival.row).complete:
+        return
+    session, is_complete = arrival.row.position, arrival.holdings.complete
+    seqs = Ranges.of(event.row.seq for event in arrival.events)
+    for key, shares in connection.execute(_CURRENT, {"session": session}):
+        if key not in saved and (is_complete or Ranges.loads(shares) & seqs):
+            changes.note(connection, "edited", session, key, context_only=True)
 
 
 def _save(
@@ -68,17 +90,24 @@ def _save(
         search.forget_notes(connection, replaced)
         metadata.forget(connection, replaced)
         connection.execute(_FORGET, {"ids": replaced})
+    worked = {key: Work.loads(known[key].work) for key in replaced if known[key].work}
+    upkeep.unindex_labels(connection, list(worked))
     rows = {}
     for key, (arrival, event, change) in winners.items():
         session, contested = arrival.row.position, arrival.row.contested
-        # An edit reopens the feedback, and leaves the reviewer's comment on it.
-        row = _EMPTY | {"id": key, "session": session, "state": "open"} | change.values
+        row = _EMPTY | {"id": key, "session": session} | change.values
+        if key in worked:
+            row |= worked[key].indexed(event.row.seq)
+        was_current = key in known and known[key].kind is not None
+        if row["kind"]:
+            changes.note(connection, "edited" if was_current else "arrived", session, key)
+        elif was_current:
+            changes.note(connection, "withdrawn", session, key)
         row |= {"seq": event.row.seq, "time": event.row.time, "shares": change.shares.dumps()}
         if change.values:
             is_mixed = contested != "[]" and Ranges.loads(contested) & change.shares
             row["prompt"] = "mixed" if is_mixed else change.prompt
             row |= {"app": event.header.app, "app_version": event.header.app_version}
-            row["comment"] = known[key].comment if key in known else None
             facts = change.facts
             row |= {"usage": facts.usage, "metadata": facts.metadata}
             row["model"] = row["stated_model"] = facts.model
@@ -90,6 +119,8 @@ def _save(
             indexer.add(findable, session, key)
     bulk.insert(connection, feedback, list(_EMPTY), [list(row.values()) for row in rows.values()])
     metadata.add(connection, rows.values())
+    current = ((key, rows[key]["time"], work) for key, work in worked.items() if rows[key]["kind"])
+    upkeep.index_labels(connection, current)
     losses = (_loss(winners[key][0].row, known[key], rows[key]) for key in replaced)
     entries.add(connection, [entry for entry in losses if entry])
     return any(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from sayso.inbox import erasure
+from sayso.inbox import changes, erasure
 from sayso.inbox.ingest.records import Change, IncomingEvent, digest
 from sayso.inbox.journal import entries
 from sayso.inbox.schema import events, sessions, unheeded_erasures
@@ -91,7 +91,7 @@ def heed_stored(database: Database) -> bool:
     with database.read() as connection:
         waiting = connection.execute(select(unheeded_erasures)).all()
     for session, seq in waiting:
-        with database.write() as connection:
+        with changes.writing(database) as connection:
             lock = select(sessions).filter_by(position=session).with_for_update()
             row = connection.execute(lock).one()
             held = connection.execute(select(events).filter_by(session=session, seq=seq)).first()

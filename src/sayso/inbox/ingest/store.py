@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from sayso import clock
-from sayso.inbox import bulk, derived, erasure
+from sayso.inbox import bulk, changes, derived, erasure
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest import fold, limits
 from sayso.inbox.ingest.admission import Arrival, admit
@@ -52,7 +52,7 @@ def store(database: Database, batch: Batch) -> Outcome:
     add_sessions = database.insert(sessions).on_conflict_do_nothing().returning(sessions.c.position)
     for start in range(0, len(identities), _SESSIONS_A_COMMIT):
         group = identities[start : start + _SESSIONS_A_COMMIT]
-        with database.write() as connection:
+        with changes.writing(database) as connection:
             connection.execute(
                 add_sessions, [one._asdict() | _NOTHING_YET for one in group]
             ).close()
@@ -65,8 +65,8 @@ def store(database: Database, batch: Batch) -> Outcome:
         for records in batch.sessions.values()
         for r in records
     )
-    changes = (r.change for records in batch.sessions.values() for r in records)
-    outcome.withdrew = any(change and "kind" not in change.values for change in changes)
+    folded = (r.change for records in batch.sessions.values() for r in records)
+    outcome.withdrew = any(change and "kind" not in change.values for change in folded)
     return outcome
 
 
@@ -91,7 +91,7 @@ def _arrivals(connection: Connection, batch: Batch, group: list[Identity]) -> It
 
 
 def _drop_stubs(connection: Connection, session: int, holdings: Holdings, seqs: Ranges) -> None:
-    # A stub that named its rating shares that rating's row, with the reviewer's comment in it.
+    # A stub that named its rating shares that rating's row, which outranks earlier versions.
     for table, *more in ((events,), (feedback, feedback.c.message_id.is_(None))):
         for first, last in seqs:
             replaced = (table.c.session == session) & table.c.seq.between(first, last)

@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from sayso.errors import StorageError
+from sayso.inbox import changes
 from sayso.inbox.journal import entries, file, replay
 from sayso.inbox.schema import erasures
 from sayso.settings import data_folder
@@ -101,7 +102,7 @@ class Journal:
                 with self._database.read() as connection:
                     forgotten = replay.unknown(connection, some)
                 if forgotten:
-                    with self._database.write() as connection:
+                    with changes.writing(self._database) as connection:
                         count += replay.carry_out(connection, forgotten)
         except OSError as error:
             raise _unreadable(path, error) from None

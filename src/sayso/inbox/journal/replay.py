@@ -7,10 +7,12 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from sayso.errors import StorageError
-from sayso.inbox import derived, erasure, metadata, search
+from sayso.inbox import changes, derived, erasure, metadata, search
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal import entries
 from sayso.inbox.journal.entries import Entry
+from sayso.inbox.model import ChangeKind
+from sayso.inbox.review import upkeep
 from sayso.inbox.schema import erasures, feedback, sessions
 from sayso.log.values import from_json
 from sayso.ranges import Ranges
@@ -36,7 +38,11 @@ def carry_out(connection: Connection, given: Sequence[Entry]) -> int:
     rows = connection.execute(lock.order_by(sessions.c.position).with_for_update()).all()
     entries.take_turn(connection)
     forgotten = unknown(connection, given)
-    entries.add(connection, forgotten, waiting=_apply_all(connection, rows, forgotten)[1])
+    _, waiting = _apply_all(connection, rows, forgotten)
+    entries.add(connection, forgotten, waiting=waiting)
+    for entry in waiting:
+        kind: ChangeKind = "withdrawn" if entry.feedback else "erased"
+        changes.note_lost(connection, kind, entry.lifecycle, entry.feedback or None)
     return len(forgotten)
 
 
@@ -96,6 +102,9 @@ def _apply(connection: Connection, row: Any, entry: Entry) -> Any:
         return row
     search.forget_notes(connection, [entry.feedback])
     ask_for_scrub(connection)
+    if held is None or held.kind is not None:
+        stays = held is not None and entry.kind == "edited"
+        changes.note(connection, "edited" if stays else "withdrawn", row.position, entry.feedback)
     if entry.kind == "withdrawn":
         return _withdraw(connection, row, entry)
     if held is not None:
@@ -105,6 +114,7 @@ def _apply(connection: Connection, row: Any, entry: Entry) -> Any:
 
 def _withdraw(connection: Connection, row: Any, entry: Entry) -> Any:
     metadata.forget(connection, [entry.feedback])
+    upkeep.unindex_labels(connection, [entry.feedback])
     connection.execute(feedback.delete().filter_by(id=entry.feedback))
     emptied = {"id": entry.feedback, "session": row.position, "seq": entry.seq, "time": entry.time}
     connection.execute(feedback.insert(), emptied | {"state": "open", "shares": "[]"})

@@ -13,6 +13,7 @@ from sayso.inbox.export import Export
 from sayso.inbox.model import FORMATS, Format, ReceivedMessage
 from sayso.inbox.pages.review import find_feedback
 from sayso.inbox.pages.site import LOOK, Selected, TheInbox
+from sayso.inbox.requests import ExactlySelected
 
 COUNTED_UNASKED = 200
 _BYTES_UNASKED = 2 * 1024 * 1024
@@ -42,7 +43,7 @@ def _is_large(export: Export) -> bool:
     return any(size > _BYTES_UNASKED for size in accumulate(map(len, export)))
 
 
-def download_dataset(inbox: TheInbox, selection: Selected, format: str) -> Response:
+def download_dataset(inbox: TheInbox, selection: ExactlySelected, format: str) -> Response:
     export = inbox.export(cast(Format, format), selection.filters)
     chunks = iter(export)
     # Read before the headers go, so that a database that is down gives an error and not a file.

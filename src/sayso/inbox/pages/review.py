@@ -8,7 +8,7 @@ from starlette.datastructures import FormData
 from starlette.responses import RedirectResponse
 
 from sayso.errors import InvalidInput, SessionNotFound, TargetNotFound, VersionConflict
-from sayso.inbox.api import Inbox
+from sayso.inbox.facade import Inbox
 from sayso.inbox.model import Feedback, ReceivedSession, State
 from sayso.inbox.pages.conversation import render_conversation
 from sayso.inbox.pages.site import LOOK, Selected, Selection, TheInbox

@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from sayso.errors import SaysoError, SessionNotFound, StorageError, TargetNotFound
-from sayso.inbox.api import Inbox
+from sayso.inbox.facade import Inbox
 from sayso.inbox.pages import downloads, lists, overview, review
 from sayso.inbox.pages.site import LOOK
 from sayso.web.login import Login

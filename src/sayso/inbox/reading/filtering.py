@@ -4,20 +4,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Connection, and_, false, func, literal, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, false, func, literal, select
 
 from sayso.errors import InvalidInput
 from sayso.feedback.items import RATINGS
 from sayso.inbox import metadata, search
 from sayso.inbox.model import STATES, Filters
 from sayso.inbox.reading import catalog
-from sayso.inbox.schema import feedback, metadata_values
+from sayso.inbox.review.request import tidy
+from sayso.inbox.schema import feedback, label_values, metadata_values
 from sayso.log.values import check_choice
 
 DAY = 86_400_000
-LABELS = ("category", "model", "app", "app_version")
+NAMES = ("category", "model", "app", "app_version")
 _FEW = 1000  # rows, which are quick to count and to sort
 
 _Clauses = list[ColumnElement[bool]]
@@ -35,8 +36,30 @@ class Conditions:
         return replace(self, clauses=[*self.clauses, *clauses])
 
 
+class _Entry(NamedTuple):
+    """A row that the feedback must have in `metadata_values` or in `label_values`."""
+
+    table: Table
+    values: dict[str, str]
+
+    def leading(self) -> Conditions:
+        lead = self.table.alias("leading")
+        clauses = [lead.c[name] == value for name, value in self.values.items()]
+        return Conditions(clauses, (lead.c.time, lead.c.feedback_id))
+
+    def is_there(self) -> ColumnElement[bool]:
+        """By the table's primary key alone, so that no other index can be chosen for it."""
+        entry = self.table.alias()
+        key, last = next(iter(self.values)), next(reversed(self.values))
+        its = (entry.c.feedback_id == feedback.c.id) & (entry.c[key] == self.values[key])
+        return select(entry.c[last]).where(its).scalar_subquery() == self.values[last]
+
+
 def conditions_of(connection: Connection, filters: Filters) -> Conditions:
-    conditions = _with_metadata(connection, _on_columns(connection, filters), _pairs(filters))
+    entries = [_Entry(metadata_values, {"key": k, "value": v}) for k, v in _pairs(filters)]
+    if filters.label:
+        entries.append(_Entry(label_values, {"label": storable(tidy(str(filters.label)))}))
+    conditions = _with_entries(connection, _on_columns(connection, filters), entries)
     time = conditions.order[0]
     if filters.since:
         conditions = conditions.also(time >= _start_of(filters.since))
@@ -61,9 +84,18 @@ def _on_columns(connection: Connection, filters: Filters) -> _Clauses:
         clauses.append(feedback.c.rating == rating)
     if filters.state:
         clauses.append(feedback.c.state == check_choice(filters.state, STATES, "The state"))
-    for name in (*LABELS, "own_id"):
+    for name in (*NAMES, "own_id", "rater"):
         if value := getattr(filters, name):
             clauses.append(feedback.c[name] == storable(str(value)))
+    if filters.assignee:
+        clauses.append(feedback.c.assignee == storable(tidy(str(filters.assignee))))
+    if not all(isinstance(flag, bool | None) for flag in (filters.unassigned, filters.reviewed)):
+        raise InvalidInput("unassigned and reviewed must be True, False or None.")
+    if filters.unassigned is not None:
+        assignee = feedback.c.assignee
+        clauses.append(assignee == "" if filters.unassigned else assignee > "")
+    if filters.reviewed is not None:
+        clauses.append(feedback.c.reviewed == literal(filters.reviewed))
     if filters.session:
         clauses.append(feedback.c.session == catalog.find(connection, filters.session).position)
     return clauses
@@ -85,31 +117,26 @@ def _pairs(filters: Filters) -> list[tuple[str, str]]:
     ]
 
 
-def _with_metadata(
-    connection: Connection, columns: _Clauses, pairs: list[tuple[str, str]]
-) -> Conditions:
+def _with_entries(connection: Connection, columns: _Clauses, entries: list[_Entry]) -> Conditions:
     """The filter that the fewest rows match leads, and the others are looked up for each of its.
 
     A database cannot choose for itself, since it does not know which value is rare for which key.
     """
-    if not pairs:
-        return Conditions([is_current, *columns])
-    lead = metadata_values.alias("leading")
-
-    def having(pair: tuple[str, str]) -> Conditions:
-        clauses = [lead.c.key == pair[0], lead.c.value == pair[1]]
-        return Conditions(clauses, (lead.c.time, lead.c.feedback_id))
-
     by_columns = Conditions([is_current, *columns])
-    with _without_bitmaps(connection):
-        counts = {pair: _count_few(connection, having(pair)) for pair in pairs}
-        rarest = min(pairs, key=counts.__getitem__)
-        if columns and _count_few(connection, by_columns) < counts[rarest]:
-            return by_columns.also(*map(_has, pairs))
-    others = and_(*by_columns.clauses, *(_has(pair) for pair in pairs if pair != rarest))
+    if not entries:
+        return by_columns
+    rarest = entries[0]
+    if columns or len(entries) > 1:
+        with _without_bitmaps(connection):
+            counts = [_count_few(connection, entry.leading()) for entry in entries]
+            rarest = entries[counts.index(min(counts))]
+            if columns and _count_few(connection, by_columns) < min(counts):
+                return by_columns.also(*(entry.is_there() for entry in entries))
+    others = and_(*by_columns.clauses, *(one.is_there() for one in entries if one is not rarest))
     # No index serves a condition inside a function, so no planner can start from these.
     checked = func.coalesce(others, false())
-    return having(rarest).also(lead.c.feedback_id == feedback.c.id, checked)
+    leading = rarest.leading()
+    return leading.also(leading.order[1] == feedback.c.id, checked)
 
 
 @contextmanager
@@ -126,14 +153,6 @@ def _without_bitmaps(connection: Connection) -> Iterator[None]:
 def _count_few(connection: Connection, conditions: Conditions) -> int:
     some = select(literal(1)).where(*conditions.clauses).limit(_FEW)
     return connection.execute(select(func.count()).select_from(some.subquery())).scalar_one()
-
-
-def _has(pair: tuple[str, str]) -> ColumnElement[bool]:
-    entry = metadata_values.alias()
-    value = select(entry.c.value).where(
-        entry.c.feedback_id == feedback.c.id, entry.c.key == pair[0]
-    )
-    return value.scalar_subquery() == pair[1]
 
 
 def _start_of(day: date) -> int:

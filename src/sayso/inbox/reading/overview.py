@@ -8,13 +8,14 @@ from sqlalchemy import Connection, bindparam, func, literal_column, select
 from sayso.errors import InvalidInput
 from sayso.inbox.metadata import MAX_KEYS
 from sayso.inbox.model import STATES, Overview, Tally
-from sayso.inbox.reading.filtering import DAY, LABELS, Conditions, is_current, storable
-from sayso.inbox.schema import feedback, metadata_values
+from sayso.inbox.reading.filtering import DAY, NAMES, Conditions, is_current, storable
+from sayso.inbox.schema import feedback, label_values, metadata_values
 
 MAX_GROUPS = 50
 MAX_CHOICES = 200
 MAX_VALUES_OFFERED = 20
 
+_is_its_label = label_values.c.feedback_id == feedback.c.id
 _COUNTS = (
     func.count().filter(feedback.c.rating == "positive"),
     func.count().filter(feedback.c.rating == "negative"),
@@ -55,11 +56,12 @@ def overview(connection: Connection, conditions: Conditions, group_by: str | Non
         by_app_version=largest(feedback.c.app, feedback.c.app_version),
         by_category=largest(feedback.c.category),
         by_metadata=by_metadata(storable(group_by)) if group_by else (),
+        by_label=largest(label_values.c.label, source=feedback.join(label_values, _is_its_label)),
     )
 
 
 def choices(connection: Connection) -> dict[str, tuple[str, ...]]:
-    return {name: _first(connection, query) for name, query in _LABELS_IN_USE.items()}
+    return {name: _first(connection, query) for name, query in _NAMES_IN_USE.items()}
 
 
 def metadata_choices(connection: Connection) -> dict[str, tuple[str, ...]]:
@@ -83,7 +85,10 @@ def _distinct(column: Any, limit: int, *conditions: Any) -> Any:
     return select(hops.c.value).limit(limit)
 
 
-_LABELS_IN_USE = {name: _distinct(feedback.c[name], MAX_CHOICES, is_current) for name in LABELS}
+_NAMES_IN_USE = {
+    **{name: _distinct(feedback.c[name], MAX_CHOICES, is_current) for name in (*NAMES, "assignee")},
+    "label": _distinct(label_values.c.label, MAX_CHOICES),
+}
 _KEYS_IN_USE = _distinct(metadata_values.c.key, MAX_KEYS)
 _VALUES_IN_USE = _distinct(
     metadata_values.c.value, MAX_VALUES_OFFERED, metadata_values.c.key == bindparam("key")

@@ -12,6 +12,8 @@ from sayso.inbox.holdings import Holdings
 from sayso.inbox.model import Feedback, Filters, QueuePage
 from sayso.inbox.reading import stored
 from sayso.inbox.reading.filtering import Conditions, conditions_of, is_current, storable
+from sayso.inbox.review.upkeep import WORK
+from sayso.inbox.review.work import NO_WORK, Work
 from sayso.inbox.schema import events, feedback, sessions
 from sayso.log.model import PUT
 from sayso.log.values import from_json
@@ -19,12 +21,16 @@ from sayso.ranges import Ranges
 from sayso.storage.database import Database
 
 MAX_PAGE = 1000
+GONE = "That feedback was withdrawn or erased, or never arrived."
 _EXCERPT = 300
 _WALK_ROWS = 100
 _CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{32})")
-_TYPED = ("note", "correction", "comment")
+_TYPED = ("note", "correction")
 _MAPPINGS = ("usage", "metadata")
-_AS_STORED = tuple(set(Feedback.__dataclass_fields__) - {*_TYPED, *_MAPPINGS, "shares", "complete"})
+_UNREVIEWED = NO_WORK.shown(0)
+_AS_STORED = tuple(
+    set(Feedback.__dataclass_fields__) - {*_TYPED, *_MAPPINGS, *_UNREVIEWED, "shares", "complete"}
+)
 
 # A stub that names no rating, as the first release sent it, may be the edit of any earlier one.
 _stub = feedback.alias("stub")
@@ -40,6 +46,7 @@ _has_nameless_edit = exists().where(
 _may_be_edited = (sessions.c.stubs != "[]") & feedback.c.rating.is_not(None)
 _ROWS = select(
     feedback,
+    WORK.label("work"),
     case((_may_be_edited, _has_nameless_edit), else_=false()).label("maybe_replaced"),
     *sessions.c["lifecycle_id", "session_id", "format_version"],
     *sessions.c["received", "stubs", "shared", "erased_asides"],
@@ -111,6 +118,7 @@ def feedback_of(row: Any) -> Feedback:
         **{name: values[name] for name in _AS_STORED},
         **{name: values[name] and from_json(values[name]) for name in _TYPED},
         **{name: from_json(values[name] or "{}") for name in _MAPPINGS},
+        **(Work.loads(row.work).shown(row.seq) if row.work else _UNREVIEWED),
         shares=tuple(Ranges.loads(row.shares)),
         complete=_is_complete(row.received, row.stubs, row.shared, row.erased_asides),
     )

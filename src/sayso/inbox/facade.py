@@ -1,23 +1,26 @@
-"""`Inbox`: read, triage, erase and export what has arrived."""
+"""`Inbox`: read, review, erase and export what has arrived."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from sayso import clock
-from sayso.errors import InvalidInput, StorageError, TargetNotFound, VersionConflict
-from sayso.inbox import erasure, schema, scrubbing
+from sayso.errors import InvalidInput, StorageError, TargetNotFound
+from sayso.inbox import changes, erasure, schema, scrubbing
 from sayso.inbox.export import Export
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.keys import Keys
 from sayso.inbox.model import (
     STATES,
+    BetterAnswer,
+    ChangePage,
+    Comment,
     Conversation,
     Feedback,
     Filters,
@@ -30,13 +33,13 @@ from sayso.inbox.model import (
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
 from sayso.inbox.reading.filtering import Conditions, conditions_of
+from sayso.inbox.review import request, saving, threads
 from sayso.log.model import Event
-from sayso.log.values import MAX_SEQ, check_choice, check_seq, to_json, utf8_size
+from sayso.log.values import MAX_SEQ, check_choice, check_seq
 from sayso.settings import EnvironmentSettings, data_folder
 from sayso.storage.database import Database
 from sayso.storage.scrubbing import Scrubber
 
-MAX_COMMENT_BYTES = 8192
 _EVERYTHING = Filters()
 _LOCK = select(schema.sessions).order_by(schema.sessions.c.position).with_for_update()
 
@@ -156,7 +159,9 @@ class Inbox:
         return next(map(queue.feedback_of, newer), None), next(map(queue.feedback_of, older), None)
 
     def choices(self) -> Mapping[str, tuple[str, ...]]:
-        """The values in use for the filters `category`, `model`, `app` and `app_version`."""
+        """The values in use for the filters `category`, `model`, `app`, `app_version`, `label`
+        and `assignee`.
+        """
         with self._database.read() as connection:
             return overview.choices(connection)
 
@@ -166,9 +171,95 @@ class Inbox:
             return overview.metadata_choices(connection)
 
     def overview(self, filters: Filters = _EVERYTHING, *, group_by: str | None = None) -> Overview:
-        """Counts by day, state, model, app version, category and the metadata key `group_by`."""
+        """Counts by day, state, model, app version, category, label and the key `group_by`."""
         with self._database.read() as connection:
             return overview.overview(connection, conditions_of(connection, filters), group_by)
+
+    def review(
+        self,
+        feedback_id: str,
+        *,
+        by: str | None = None,
+        state: State | None = None,
+        assignee: str | None = None,
+        labels: Iterable[str] | None = None,
+        add_labels: Iterable[str] | None = None,
+        remove_labels: Iterable[str] | None = None,
+        comment: str | None = None,
+        better_answer: str | None = None,
+        if_seq: int | None = None,
+        if_better_answer_version: int | None = None,
+    ) -> Feedback:
+        """Change what is not None, all of it or nothing, in the name of `by`.
+
+        `comment` is added to the thread. An empty `assignee` or `better_answer` removes it.
+
+        Raises `TargetNotFound` if the feedback is gone. Raises `VersionConflict` if it was edited
+        since you saw it with the seq `if_seq`, or if you would overwrite a better answer other
+        than the version `if_better_answer_version`.
+        """
+        change = self._checked(
+            by=by,
+            state=state,
+            assignee=assignee,
+            labels=labels,
+            add_labels=add_labels,
+            remove_labels=remove_labels,
+            comment=comment,
+            better_answer=better_answer,
+        )
+        return saving.review(
+            self._database,
+            feedback_id,
+            change,
+            if_seq=if_seq,
+            if_better_answer_version=if_better_answer_version,
+        )
+
+    def review_all(
+        self,
+        which: Filters | Iterable[str] | Mapping[str, int],
+        *,
+        by: str | None = None,
+        state: State | None = None,
+        assignee: str | None = None,
+        labels: Iterable[str] | None = None,
+        add_labels: Iterable[str] | None = None,
+        remove_labels: Iterable[str] | None = None,
+        comment: str | None = None,
+    ) -> int:
+        """Make one change to all that the filters match, or to these ids. Returns how many changed.
+
+        It commits 500 at a time, and passes over feedback that is gone. Given a mapping from ids
+        to the seqs that you saw, it passes over feedback that was edited since, too.
+        """
+        change = self._checked(
+            by=by,
+            state=state,
+            assignee=assignee,
+            labels=labels,
+            add_labels=add_labels,
+            remove_labels=remove_labels,
+            comment=comment,
+        )
+        if isinstance(which, Filters):
+            return saving.review_matching(self._database, self._conditions(which), change)
+        return saving.review_ids(self._database, which, change)
+
+    def comments(self, feedback_id: str) -> tuple[Comment, ...]:
+        """The thread, oldest first. Raises `TargetNotFound` if the feedback is gone."""
+        with self._database.read() as connection:
+            return threads.comments_on(connection, _current_id(connection, feedback_id))
+
+    def better_answers(self, feedback_id: str) -> tuple[BetterAnswer, ...]:
+        """Every version of its better answer, oldest first."""
+        with self._database.read() as connection:
+            return threads.answers_for(connection, _current_id(connection, feedback_id))
+
+    def changes(self, after: str | None = None, limit: int = 100) -> ChangePage:
+        """What changed after that place, in order of commit. `"latest"` is the end of the feed."""
+        with self._database.read() as connection:
+            return changes.page(connection, after, limit)
 
     def triage(
         self,
@@ -178,30 +269,16 @@ class Inbox:
         comment: str | None = None,
         if_seq: int | None = None,
     ) -> Feedback:
-        """Set the state and, unless it is None, the comment. A blank comment clears it.
+        """Set the state and, unless it is None, the one comment that has no name.
 
-        Raises `TargetNotFound` if the feedback is gone, and `VersionConflict` if it was edited
-        since you saw it with the seq `if_seq`.
+        A blank comment clears that. It raises as `review` does.
         """
-        values: dict[str, str | None] = {"state": check_choice(state, STATES, "The state")}
-        if comment is not None:
-            if utf8_size(comment, "The comment") > MAX_COMMENT_BYTES:
-                raise InvalidInput(f"A comment takes at most {MAX_COMMENT_BYTES} bytes.")
-            values["comment"] = to_json(comment.strip())[0] if comment.strip() else None
-        with self._database.write() as connection:
-            if row := queue.find(connection, feedback_id):
-                connection.execute(_LOCK.where(schema.sessions.c.position == row.session)).close()
-                row = queue.find(connection, feedback_id)
-            if row is None:
-                raise TargetNotFound("That feedback was withdrawn or erased, or never arrived.")
-            if if_seq not in (None, row.seq):
-                raise VersionConflict(queue.feedback_of(row))
-            connection.execute(schema.feedback.update().filter_by(id=row.id).values(values))
-            return queue.feedback_of(queue.find(connection, row.id))
+        change = request.checked(state=check_choice(state, STATES, "The state"), comment=comment)
+        return saving.triage(self._database, feedback_id, change, if_seq)
 
     def erase(self, session: SessionRef) -> None:
         """Erase all that has arrived of a session. Retries cannot bring that back."""
-        with self._database.write() as connection:
+        with changes.writing(self._database) as connection:
             lifecycle_id = catalog.find(connection, session).lifecycle_id
             for row in connection.execute(_LOCK.filter_by(lifecycle_id=lifecycle_id)).all():
                 erasure.erase_all(connection, row)
@@ -234,12 +311,15 @@ class Inbox:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    def _checked(self, **fields: Any) -> request.Request:
+        return request.checked(**fields)
+
     def _conditions(self, filters: Filters) -> Conditions:
         with self._database.read() as connection:
             return conditions_of(connection, filters)
 
     def _erase_if(self, position: int, condition: ColumnElement[bool]) -> bool:
-        with self._database.write() as connection:
+        with changes.writing(self._database) as connection:
             row = connection.execute(_LOCK.filter_by(position=position).where(condition)).first()
             if row:
                 erasure.erase_all(connection, row)
@@ -252,3 +332,9 @@ class Inbox:
                 "The rows are erased, but another program is reading the database, so traces "
                 "remain in its files. Close that program and erase again."
             )
+
+
+def _current_id(connection: Connection, feedback_id: str) -> str:
+    if (row := queue.find(connection, feedback_id)) is None:
+        raise TargetNotFound(queue.GONE)
+    return str(row.id)

@@ -1,0 +1,171 @@
+"""Store reviewers' changes. The session's lock puts them in turn with ingest and erasure."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, select, tuple_
+
+from sayso import clock
+from sayso.errors import InvalidInput, TargetNotFound, VersionConflict
+from sayso.inbox import bulk, changes
+from sayso.inbox.model import Feedback
+from sayso.inbox.reading import queue
+from sayso.inbox.reading.filtering import Conditions, is_current, storable
+from sayso.inbox.review import threads, upkeep
+from sayso.inbox.review.request import Request
+from sayso.inbox.review.work import Work
+from sayso.inbox.schema import better_answers, comments, feedback, reviews, sessions
+from sayso.log.values import to_json
+from sayso.storage.database import Database
+from sayso.storage.scrubbing import ask_for_scrub
+
+BATCH = 500  # pieces of feedback to a transaction, so that no sender waits long
+_HELD = select(*feedback.c["id", "session", "seq", "time"], upkeep.WORK.label("work"))
+_TEXT_COLUMNS = ("feedback_id", "text", "author", "time")
+
+_Edit = tuple[Any, Work, Work]  # a row of feedback, and the work on it before and after
+_Seen = Mapping[str, int | None]  # by feedback id, the seq that the reviewer saw, if that matters
+
+
+def review(
+    database: Database,
+    feedback_id: str,
+    request: Request,
+    *,
+    if_seq: int | None,
+    if_better_answer_version: int | None,
+) -> Feedback:
+    with changes.writing(database) as connection:
+        row = _locked(connection, feedback_id, if_seq)
+        if request.better_answer and row.kind != "rating":
+            raise InvalidInput("A remark is about no one answer, so it takes no better answer.")
+        work = Work.loads(row.work)
+        new = work.after(request, row.seq, clock.now())
+        overwrites = new.better_answers != work.better_answers
+        if overwrites and if_better_answer_version not in (None, work.better_answers):
+            raise VersionConflict(queue.feedback_of(row))
+        _save(connection, [(row, work, new)], request)
+        return queue.feedback_of(queue.find(connection, row.id))
+
+
+def triage(database: Database, feedback_id: str, request: Request, if_seq: int | None) -> Feedback:
+    """The comment takes the place of those without a name, as when there could be only one."""
+    with changes.writing(database) as connection:
+        row = _locked(connection, feedback_id, if_seq)
+        work = kept = Work.loads(row.work)
+        if request.comment is not None and request.comment == work.comment:
+            request = replace(request, comment=None)
+        elif request.comment is not None:
+            nameless = comments.delete().filter_by(feedback_id=row.id, author=None)
+            if connection.execute(nameless).rowcount:
+                ask_for_scrub(connection)
+                left = threads.comments_on(connection, row.id)
+                kept = replace(work, comment=left[-1].text if left else None, comments=len(left))
+        new = kept.after(request, row.seq, clock.now())
+        _save(connection, [(row, work, new)], request)
+        return queue.feedback_of(queue.find(connection, row.id))
+
+
+def review_ids(database: Database, given: Iterable[str], request: Request) -> int:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InvalidInput("Give a list of feedback ids, or Filters.")
+    seen = dict(given) if isinstance(given, Mapping) else dict.fromkeys(map(_id, given))
+    pairs = iter({_id(key): seq for key, seq in seen.items()}.items())
+    batches = iter(lambda: dict(islice(pairs, BATCH)), dict[str, int | None]())
+    return _review_batches(database, batches, Conditions([is_current]), request)
+
+
+def review_matching(database: Database, conditions: Conditions, request: Request) -> int:
+    return _review_batches(database, _matching(database, conditions), conditions, request)
+
+
+def _id(given: object) -> str:
+    if not isinstance(given, str):
+        raise InvalidInput("A feedback id must be a string.")
+    return storable(given)
+
+
+def _matching(database: Database, conditions: Conditions) -> Iterator[_Seen]:
+    """Newest first, so that what comes or is edited meanwhile is left for someone to read."""
+    newest_first = (column.desc() for column in conditions.order)
+    first = select(*feedback.c["time", "id", "seq"]).where(*conditions.clauses)
+    query = first = first.order_by(*newest_first).limit(BATCH)
+    while True:
+        with database.read() as connection:
+            rows = connection.execute(query).all()
+        yield {row.id: row.seq for row in rows}
+        if len(rows) < BATCH:
+            return
+        query = first.where(tuple_(*conditions.order) < (rows[-1].time, rows[-1].id))
+
+
+def _review_batches(
+    database: Database, batches: Iterable[_Seen], conditions: Conditions, request: Request
+) -> int:
+    changed, refused, reason = 0, 0, None
+    for seen in batches:
+        with changes.writing(database) as connection:
+            locked = _lock(connection, list(seen))
+            # Asked again under the lock, since another reviewer may have got there first.
+            query = _HELD.where(feedback.c.id.in_(seen), *conditions.clauses)
+            now, edits = clock.now(), []
+            for row in connection.execute(query).all():
+                if row.session in locked and seen[row.id] in (None, row.seq):
+                    work = Work.loads(row.work)
+                    try:
+                        edits.append((row, work, work.after(request, row.seq, now)))
+                    except InvalidInput as error:
+                        refused, reason = refused + 1, error
+            changed += _save(connection, edits, request)
+    if reason:
+        raise InvalidInput(f"{reason} So {refused} stayed as they were, and {changed} changed.")
+    return changed
+
+
+def _lock(connection: Connection, feedback_ids: Sequence[str]) -> set[int]:
+    """Returns their sessions. Feedback that arrives just after this may be in another."""
+    theirs = select(feedback.c.session).where(feedback.c.id.in_(feedback_ids))
+    lock = select(sessions.c.position).where(sessions.c.position.in_(theirs))
+    return set(connection.scalars(lock.order_by(sessions.c.position).with_for_update()))
+
+
+def _locked(connection: Connection, feedback_id: str, if_seq: int | None) -> Any:
+    row = queue.find(connection, feedback_id) if _lock(connection, [_id(feedback_id)]) else None
+    if row is None:
+        raise TargetNotFound(queue.GONE)
+    if if_seq not in (None, row.seq):
+        raise VersionConflict(queue.feedback_of(row))
+    return row
+
+
+def _save(connection: Connection, edits: Sequence[_Edit], request: Request) -> int:
+    """Returns how many of them change anything."""
+    if not (edits := [(row, old, new) for row, old, new in edits if new != old]):
+        return 0
+    first = [(r.id, r.session, r.seq, new.dumps()) for r, _, new in edits if r.work is None]
+    bulk.insert(connection, reviews, reviews.c.keys(), first)
+    if later := [(new.dumps(), row.id) for row, _, new in edits if row.work is not None]:
+        bulk.update(connection, reviews, ("work", "feedback_id"), later)
+    if moved := [
+        (*new.indexed(row.seq).values(), row.id)
+        for row, old, new in edits
+        if new.indexed(row.seq) != old.indexed(row.seq)
+    ]:
+        bulk.update(connection, feedback, (*Work().indexed(0), "id"), moved)
+    relabelled = [(row.id, row.time, new) for row, old, new in edits if new.labels != old.labels]
+    upkeep.unindex_labels(connection, [key for key, *_ in relabelled])
+    upkeep.index_labels(connection, relabelled)
+    if request.comment:
+        said = to_json(request.comment)[0], request.by, clock.now()
+        bulk.insert(connection, comments, _TEXT_COLUMNS, [(row.id, *said) for row, *_ in edits])
+    answers = [
+        (row.id, to_json(new.better_answer.value)[0], *new.better_answer[1:])
+        for row, old, new in edits
+        if new.better_answers != old.better_answers
+    ]
+    bulk.insert(connection, better_answers, _TEXT_COLUMNS, answers)
+    for row, *_ in edits:
+        changes.note(connection, "reviewed", row.session, row.id)
+    return len(edits)
