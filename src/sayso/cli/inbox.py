@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli import inbox_export, inbox_keys
+from sayso.cli import inbox_export, inbox_keys, inbox_reviewers
 from sayso.cli.inbox_options import InboxDatabase, InboxSession, open_inbox
 from sayso.cli.options import OlderThan
 from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
@@ -111,3 +111,4 @@ def prune(
 
 commands.command()(inbox_export.export)
 commands.add_typer(inbox_keys.commands, name="keys")
+commands.add_typer(inbox_reviewers.commands, name="reviewers")

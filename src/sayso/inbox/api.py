@@ -30,6 +30,7 @@ from sayso.inbox.model import (
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
 from sayso.inbox.reading.filtering import Conditions, conditions_of
+from sayso.inbox.reviewers import Reviewers
 from sayso.log.model import Event
 from sayso.log.values import MAX_SEQ, check_choice, check_seq, to_json, utf8_size
 from sayso.settings import EnvironmentSettings, data_folder
@@ -64,6 +65,7 @@ class Inbox:
         self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
         self._journal = Journal(self._database, settings.inbox_erasures)
         self.keys = Keys(self._database)
+        self.reviewers = Reviewers(self._database)
         try:
             has_heeded = raters.heed_stored(self._database)
             if self._journal.open() or has_heeded:

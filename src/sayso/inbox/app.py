@@ -1,24 +1,25 @@
 """The inbox as an ASGI app: the receiver, the review pages, health and metrics."""
 
-import hmac
 import logging
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy import select
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from sayso.errors import StorageError
-from sayso.inbox import search
+from sayso.inbox import access, search
 from sayso.inbox.api import Inbox, InboxSettings
 from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
+from sayso.inbox.pages.site import LOOK
 from sayso.inbox.receiver import Receiver, is_local
 from sayso.inbox.schema import sessions
-from sayso.web.guards import SecurityHeaders
+from sayso.web.guards import Refusal, SecurityHeaders
 from sayso.web.login import new_token
 from sayso.web.serving import new_app
 
@@ -27,7 +28,7 @@ _log = logging.getLogger("sayso.inbox")
 
 
 def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = False) -> FastAPI:
-    """Reviewers log in with `token`, by default `SAYSO_INBOX_TOKEN`. Without either, nobody can.
+    """The owner logs in with `token`, by default `SAYSO_INBOX_TOKEN`, and reviewers with theirs.
 
     Until a key has been created, programs on this machine may send without one. `require_key`
     closes that door too.
@@ -52,25 +53,24 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
             return JSONResponse({"status": "unavailable"}, 503)
         return JSONResponse({"status": "ok"})
 
-    def show_metrics(request: Request) -> Response:
-        given = request.headers.get("authorization", "").encode(errors="replace")
-        is_reviewer = hmac.compare_digest(
-            given, f"Bearer {secret.strip()}".encode(errors="replace")
-        )
-        if not is_reviewer and (require_key or given or not is_local(request)):
-            advice = "Send the reviewer's token as a bearer header."
-            return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
+    async def show_metrics(request: Request) -> Response:
         try:
-            return Response(metrics.text(), media_type=CONTENT_TYPE_LATEST)
+            if require_key or "authorization" in request.headers or not is_local(request):
+                await access.current_manager(request)
+            return Response(await run_in_threadpool(metrics.text), media_type=CONTENT_TYPE_LATEST)
+        except Refusal as refusal:
+            return PlainTextResponse(refusal.detail, refusal.status_code, refusal.headers)
         except StorageError:
             return PlainTextResponse("The inbox's database is unavailable.", 503)
 
-    app = new_app(title="Sayso inbox", openapi_url=None, lifespan=tidying)
+    guards = [Depends(access.guard)]
+    app = new_app(title="Sayso inbox", openapi_url=None, lifespan=tidying, dependencies=guards)
+    app.state.login = access.TeamLogin(database, secret, LOOK)
     app.add_middleware(SecurityHeaders)
     app.add_route("/v1/logs", receiver.receive, ["POST"])
     app.add_route("/healthz", health)
     app.add_route("/metrics", show_metrics)
-    add_pages(app, inbox, secret)
+    add_pages(app, inbox)
     return app
 
 

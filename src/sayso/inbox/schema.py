@@ -199,6 +199,19 @@ ingest_keys = Table(
     partial_index("ingest_keys_name", "name", where="NOT revoked", unique=True),
 )
 
+reviewers = Table(
+    "reviewers",
+    _tables,
+    Column("id", Text, primary_key=True),  # random; a login's cookie holds it
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text, nullable=False),  # so that Ann and ann are not two people
+    Column("role", Text, nullable=False),
+    Column("digest", Text, nullable=False),  # of the token
+    Column("created_at", BigInteger, nullable=False),
+    Index("reviewers_name", "folded_name", unique=True),
+    Index("reviewers_digest", "digest", unique=True),
+)
+
 pending_scrubs = pending_scrubs_in(_tables)
 
 SEARCH_VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
@@ -227,4 +240,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 6)))
+INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in (1, 2, 3, 4, 5, 7)))

@@ -27,8 +27,10 @@ _SECURITY_HEADERS = {
 class Refusal(HTTPException):
     """A request that is turned away, with a stable `code`."""
 
-    def __init__(self, status: int, code: str, detail: str) -> None:
-        super().__init__(status, detail)
+    def __init__(
+        self, status: int, code: str, detail: str, headers: dict[str, str] | None = None
+    ) -> None:
+        super().__init__(status, detail, headers)
         self.code = code
 
 

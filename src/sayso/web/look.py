@@ -86,6 +86,7 @@ class Look:
         html = self.templates.get_template(template).render(
             link=lambda path, /, **query: link(request, path, **query),
             csrf=getattr(request.state, "csrf", None),
+            me=getattr(request.state, "reviewer", None),
             **context,
         )
         return HTMLResponse(html.encode(errors="replace"), status)

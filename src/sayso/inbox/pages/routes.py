@@ -1,4 +1,4 @@
-"""Which page is at which address. All of them need the reviewer's login."""
+"""Which page is at which address. A page is for admins unless it is in `_FOR_REVIEWERS`."""
 
 import logging
 from collections.abc import Callable, Coroutine
@@ -10,10 +10,10 @@ from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from sayso.errors import SaysoError, SessionNotFound, StorageError, TargetNotFound
+from sayso.inbox.access import TeamLogin, current_reviewer
 from sayso.inbox.api import Inbox
 from sayso.inbox.pages import downloads, lists, overview, review
 from sayso.inbox.pages.site import LOOK
-from sayso.web.login import Login
 
 _log = logging.getLogger("sayso.inbox")
 _PAGES: tuple[tuple[str, str, Callable[..., Response]], ...] = (
@@ -29,19 +29,25 @@ _PAGES: tuple[tuple[str, str, Callable[..., Response]], ...] = (
     ("GET", "/export/{format}", downloads.download_dataset),
     ("GET", "/message", downloads.download_message),
 )
+_FOR_REVIEWERS = (
+    lists.show_queue,
+    lists.show_sessions,
+    review.show_feedback,
+    review.triage,
+    review.show_session,
+    overview.show_overview,
+    downloads.download_message,  # the only way to read a message that is too long for a page
+)
 
 
-def add_pages(app: FastAPI, inbox: Inbox, token: str) -> None:
-    """Add the pages, behind a login with `token`. The app's other routes stay as they are."""
+def add_pages(app: FastAPI, inbox: Inbox) -> None:
     app.state.inbox = inbox
-    login = Login(token, name="inbox", look=LOOK, variable="SAYSO_INBOX_TOKEN")
-    login.add_routes(app)
+    app.state.login.add_routes(app)
     LOOK.add_static(app)
-    router = APIRouter(
-        dependencies=[Depends(login.require)], route_class=_Page, include_in_schema=False
-    )
+    router = APIRouter(route_class=_Page, include_in_schema=False)
     for method, path, handler in _PAGES:
-        router.add_api_route(path, handler, methods=[method])
+        opened = [Depends(current_reviewer)] if handler in _FOR_REVIEWERS else []
+        router.add_api_route(path, handler, methods=[method], dependencies=opened)
     app.include_router(router)
 
 
@@ -62,7 +68,12 @@ class _Page(APIRoute):
                 names = ", ".join(str(problem["loc"][-1]) for problem in error.errors())
                 return LOOK.problem(request, 400, f"The address has a missing or bad {names}.")
             except HTTPException as error:
-                return LOOK.problem(request, error.status_code, error.detail)
+                login: TeamLogin = request.app.state.login
+                if error.status_code == 401:
+                    return login.ask(request)
+                page = LOOK.problem(request, error.status_code, error.detail)
+                page.headers.update(error.headers or {})
+                return page
             except StorageError as error:
                 _log.error("%s", error)
                 return LOOK.problem(request, 503, str(error))
