@@ -19,7 +19,10 @@ def follow(client, page, pattern):
     return client.get(page.url.join(html.unescape(re.search(pattern, page.text)[1])))
 
 
-def test_no_page_opens_without_the_login_and_an_ingest_key_is_none(send, inbox, stranger, client):
+def test_no_page_opens_without_the_login_and_an_ingest_key_is_none(
+    send, inbox, stranger, client, monkeypatch
+):
+    monkeypatch.setattr("sayso.web.guesses.FREE_GUESSES", 1000)
     send(*exchange("s", answer="private answer", note="private note"))
     item, key = next(inbox.feedback()), inbox.keys.create("app")
     for method, pattern, _ in _PAGES:
