@@ -112,3 +112,16 @@ def post(client, records, *, resource=(), key=None, encoding="json"):
         return client.post("/v1/logs", content=json.dumps(document), headers=JSON | headers)
     body = gzip.compress(as_protobuf(document))
     return client.post("/v1/logs", content=body, headers=PROTOBUF | GZIP | headers)
+
+
+def span(seq, name, *, trace=1, id=None, parent=None, ms=(0, 10), session="s", **more):
+    """Ids are small numbers here, and a span's own is its seq unless given."""
+    data = {
+        "traceId": f"{trace:032x}",
+        "spanId": f"{seq if id is None else id:016x}",
+        "parentSpanId": parent and f"{parent:016x}",
+        "name": name,
+        "startNanos": int(ms[0] * 1_000_000) + NOON * 1_000_000,
+        "endNanos": int(ms[1] * 1_000_000) + NOON * 1_000_000,
+    }
+    return record(seq, "otel/span", data | more, session=session)

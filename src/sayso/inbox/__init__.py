@@ -16,6 +16,7 @@ from sayso.inbox.model import (
     ReceivedSession,
     Tally,
 )
+from sayso.log.spans import Span
 
 if TYPE_CHECKING:
     from sayso.inbox.app import create_app
@@ -32,6 +33,7 @@ __all__ = [
     "QueuePage",
     "ReceivedMessage",
     "ReceivedSession",
+    "Span",
     "Tally",
     "create_app",
 ]

@@ -30,7 +30,8 @@ from sayso.inbox.model import (
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
 from sayso.inbox.reading.filtering import Conditions, conditions_of
-from sayso.log.model import Event
+from sayso.inbox.reading.spans import Spans, spans_of
+from sayso.log.model import Event, Message
 from sayso.log.values import MAX_SEQ, check_choice, check_seq, to_json, utf8_size
 from sayso.settings import EnvironmentSettings, data_folder
 from sayso.storage.database import Database
@@ -119,6 +120,14 @@ class Inbox:
             return conversation.window(
                 connection, row, around=around, after=after, before=before, size=size
             )
+
+    def spans(self, session: SessionRef, answer: Message | None = None) -> Spans:
+        """The spans behind an answer of the session or, for a `Feedback`, the one that it rates."""
+        with self._database.read() as connection:
+            position = catalog.find(connection, session).position
+            if answer is None and isinstance(session, Feedback):
+                answer = stored.message_at(connection, position, session.message_seq)
+            return spans_of(connection, position, answer)
 
     def feedback(self, filters: Filters = _EVERYTHING) -> Iterator[Feedback]:
         """Every current rating and remark that matches, oldest first."""

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
 Rows = Sequence[Sequence[Any]]
+_Id = TypeVar("_Id")
 _SQLITE_PARAMETERS = 30_000
 
 
-def chunks(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+def chunks(ids: Sequence[_Id]) -> Iterator[Sequence[_Id]]:
     """As many at a time as one statement should name."""
     return (ids[start : start + 500] for start in range(0, len(ids), 500))
 

@@ -10,7 +10,7 @@ from sayso.inbox import derived, messages, metadata, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.journal import entries
 from sayso.inbox.reading import stored
-from sayso.inbox.schema import erased_events, events, feedback, sessions
+from sayso.inbox.schema import erased_events, events, feedback, sessions, span_keys
 from sayso.log.values import MAX_SEQ
 from sayso.ranges import Ranges
 from sayso.storage.scrubbing import ask_for_scrub
@@ -33,6 +33,7 @@ _MARK = erased_events.insert().from_select(
 )
 _MARKS = select(erased_events).where(_in_span(erased_events))
 _DELETE_EVENTS = events.delete().where(_in_span(events))
+_DELETE_SPAN_KEYS = span_keys.delete().where(_in_span(span_keys))
 _EMPTY_EVENTS = events.update().where(_in_span(events)).values(data="{}", size=2)
 _DELETE_FEEDBACK = feedback.delete().where(_in_span(feedback))
 _EMPTY_FEEDBACK = (
@@ -101,7 +102,7 @@ def _erase(
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
         _unindex_feedback(connection, session, seqs)
-        for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
+        for statement in (_MARK, remove_feedback, _DELETE_EVENTS, _DELETE_SPAN_KEYS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
         # A comment on a rating that was given again may quote what is now erased.

@@ -80,6 +80,17 @@ events = Table(
     partial_index("events_placed", "session", "seq", where=IS_PLACED),
 )
 
+# What finds a span among `events`. See the module `span_keys`.
+span_keys = Table(
+    "span_keys",
+    _tables,
+    Column("session", BigInteger, primary_key=True, autoincrement=False),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    Column("key", BigInteger, primary_key=True, autoincrement=False),
+    Index("span_keys_key", "session", "key", "seq"),
+    sqlite_with_rowid=False,
+)
+
 # Enough of each erased event to know its retry from another event under its seq, and no text.
 erased_events = Table(
     "erased_events",
@@ -227,4 +238,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 6)))
+INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in (*range(1, 6), 9)))

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -11,11 +11,12 @@ from sayso import clock
 from sayso.errors import InvalidInput
 from sayso.feedback.items import RATINGS
 from sayso.formats import dsh
-from sayso.inbox import messages
+from sayso.inbox import messages, span_keys
 from sayso.inbox.ingest import limits
 from sayso.inbox.ingest.facts import NO_FACTS, Facts, read_facts
 from sayso.inbox.metadata import label
 from sayso.log.model import DELETE, ERASE_RATER, PUT, REMARK, REVOKE, is_empty
+from sayso.log.spans import SPAN
 from sayso.log.values import MAX_SEQ, check_id, check_seq
 from sayso.otlp import wire
 from sayso.ranges import Ranges
@@ -94,6 +95,7 @@ class IncomingEvent:
     text: str  # what search should find in a message
     change: Change | None
     revokes: bool
+    span_keys: Collection[int]
 
     @property
     def feedback_id(self) -> str | None:
@@ -247,8 +249,9 @@ def _record(header: Header, raw: DecodedLog, latest: int) -> IncomingEvent:
         zlib.crc32(message_id.encode()) if type(message_id) is str else None,
     )
     cwd = get(wire.CWD)
+    keys = span_keys.of_span(data) if event_type == SPAN else ()
     return IncomingEvent(
-        header, row, is_stub, cwd if type(cwd) is str else None, text, change, revokes
+        header, row, is_stub, cwd if type(cwd) is str else None, text, change, revokes, keys
     )
 
 

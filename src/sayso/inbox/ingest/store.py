@@ -14,7 +14,7 @@ from sayso.inbox.ingest import fold, limits
 from sayso.inbox.ingest.admission import Arrival, admit
 from sayso.inbox.ingest.records import Batch, EventRow, Identity
 from sayso.inbox.journal import replay
-from sayso.inbox.schema import events, feedback, sessions
+from sayso.inbox.schema import events, feedback, sessions, span_keys
 from sayso.inbox.search import Indexer
 from sayso.log.model import ERASE_RATER
 from sayso.ranges import Ranges
@@ -105,6 +105,13 @@ def _write(connection: Connection, arrivals: list[Arrival]) -> bool:
     """Returns whether an edit or a withdrawal deleted text."""
     rows = [(arrival.row.position, *event.row) for arrival in arrivals for event in arrival.events]
     bulk.insert(connection, events, _EVENT_COLUMNS, rows)
+    keys = [
+        (arrival.row.position, event.row.seq, key)
+        for arrival in arrivals
+        for event in arrival.events
+        for key in event.span_keys
+    ]
+    bulk.insert(connection, span_keys, ("session", "seq", "key"), keys)
     indexer = Indexer(connection)
     for arrival in arrivals:
         indexer.add([event.text for event in arrival.events], arrival.row.position)

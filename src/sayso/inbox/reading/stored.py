@@ -76,7 +76,7 @@ def walk_events(database: Database, session: int, first: int, last: int) -> Iter
         with database.read() as connection:
             rows = _page(connection, _EVENT_SIZES, _EVENTS, span)
         for seq, kind, time, start, end, _, data in rows:
-            yield Event(seq, kind, time, _data_of(data), span_of(start, end))
+            yield Event(seq, kind, time, data_of(data), span_of(start, end))
         first = (rows[-1].seq if rows else last) + 1
 
 
@@ -90,7 +90,7 @@ def walk_messages(
         first = (page[-1].seq if page else last) + 1
 
 
-def _data_of(text: str) -> Any:
+def data_of(text: str) -> Any:
     """A number that no float can hold stays text, since JSON has no infinity to write it as."""
     try:
         return _DECODER.decode(text)
@@ -119,7 +119,7 @@ def _message(
         return ReceivedMessage(
             "", seq, dsh.EVENT_ROLES[event_type], [], None, time, span, withheld=withheld
         )
-    content = _data_of(data)
+    content = data_of(data)
     message_id, role, parts, model = messages.content_or_raw(event_type, content)
     return ReceivedMessage(
         message_id if isinstance(message_id, str) else "",
