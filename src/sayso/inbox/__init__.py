@@ -17,6 +17,7 @@ from sayso.inbox.model import (
     Tally,
 )
 from sayso.inbox.reviewers import Reviewer
+from sayso.log.spans import Span
 
 if TYPE_CHECKING:
     from sayso.inbox.app import create_app
@@ -34,6 +35,7 @@ __all__ = [
     "ReceivedMessage",
     "ReceivedSession",
     "Reviewer",
+    "Span",
     "Tally",
     "create_app",
 ]
