@@ -20,11 +20,13 @@ from sayso.inbox.model import (
     ReceivedSession,
     Tally,
 )
+from sayso.log.spans import Span
 
 if TYPE_CHECKING:
     from sayso.inbox.app import create_app
     from sayso.inbox.export import Export
     from sayso.inbox.facade import Inbox
+    from sayso.inbox.reviewers import Reviewer
 
 __all__ = [
     "BetterAnswer",
@@ -43,12 +45,14 @@ __all__ = [
     "QueuePage",
     "ReceivedMessage",
     "ReceivedSession",
+    "Reviewer",
+    "Span",
     "Tally",
     "create_app",
 ]
 
 # Imported on first use: `--help` needs no database library, and reading needs no web framework.
-_MODULES = {"Export": "export", "Inbox": "facade", "create_app": "app"}
+_MODULES = {"Export": "export", "Inbox": "facade", "Reviewer": "reviewers", "create_app": "app"}
 
 if not TYPE_CHECKING:
 

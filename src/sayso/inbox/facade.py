@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 from typing import Any, Self
@@ -32,9 +33,11 @@ from sayso.inbox.model import (
 )
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
-from sayso.inbox.reading.filtering import Conditions, conditions_of
-from sayso.inbox.review import request, saving, threads
-from sayso.log.model import Event
+from sayso.inbox.reading.filtering import Conditions, conditions_of, storable
+from sayso.inbox.reading.spans import Spans, spans_of
+from sayso.inbox.review import assignees, request, saving, threads
+from sayso.inbox.reviewers import Reviewers
+from sayso.log.model import Event, Message
 from sayso.log.values import MAX_SEQ, check_choice, check_seq
 from sayso.settings import EnvironmentSettings, data_folder
 from sayso.storage.database import Database
@@ -67,6 +70,7 @@ class Inbox:
         self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
         self._journal = Journal(self._database, settings.inbox_erasures)
         self.keys = Keys(self._database)
+        self.reviewers = Reviewers(self._database)
         try:
             has_heeded = raters.heed_stored(self._database)
             if self._journal.open() or has_heeded:
@@ -122,6 +126,14 @@ class Inbox:
             return conversation.window(
                 connection, row, around=around, after=after, before=before, size=size
             )
+
+    def spans(self, session: SessionRef, answer: Message | None = None) -> Spans:
+        """The spans behind an answer of the session or, for a `Feedback`, the one that it rates."""
+        with self._database.read() as connection:
+            position = catalog.find(connection, session).position
+            if answer is None and isinstance(session, Feedback):
+                answer = stored.message_at(connection, position, session.message_seq)
+            return spans_of(connection, position, answer)
 
     def feedback(self, filters: Filters = _EVERYTHING) -> Iterator[Feedback]:
         """Every current rating and remark that matches, oldest first."""
@@ -199,6 +211,7 @@ class Inbox:
         than the version `if_better_answer_version`.
         """
         change = self._checked(
+            feedback_id,
             by=by,
             state=state,
             assignee=assignee,
@@ -311,8 +324,15 @@ class Inbox:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _checked(self, **fields: Any) -> request.Request:
-        return request.checked(**fields)
+    def _checked(self, feedback_id: str | None = None, **fields: Any) -> request.Request:
+        change = request.checked(**fields)
+        if not change.assignee:
+            return change
+        with self._database.read() as connection:
+            assignee = assignees.checked(
+                connection, change.assignee, feedback_id and storable(feedback_id)
+            )
+        return replace(change, assignee=assignee)
 
     def _conditions(self, filters: Filters) -> Conditions:
         with self._database.read() as connection:

@@ -7,6 +7,7 @@ from fastapi import Depends, Request
 from fastapi.dependencies.models import Dependant
 
 from sayso.inbox import filters
+from sayso.inbox.access import current_reviewer
 from sayso.inbox.facade import Inbox
 from sayso.inbox.filters import Selection
 
@@ -18,17 +19,15 @@ async def _inbox(request: Request) -> Inbox:
 
 async def _selection(request: Request) -> Selection:
     """A page shows the filters that it obeys, so it passes over what else an address holds."""
-    return filters.read(request.query_params.multi_items(), me=_me(request), others=None)
+    me = await current_reviewer(request)
+    return filters.read(request.query_params.multi_items(), me=me.name, others=None)
 
 
 async def _exact_selection(request: Request) -> Selection:
     """A program or a file would not show that a mistyped filter took everything."""
+    me = await current_reviewer(request)
     declared = set(_parameters(request.scope["route"].dependant))
-    return filters.read(request.query_params.multi_items(), me=_me(request), others=declared)
-
-
-def _me(request: Request) -> str:
-    return "owner"
+    return filters.read(request.query_params.multi_items(), me=me.name, others=declared)
 
 
 def _parameters(route: Dependant) -> Iterator[str]:

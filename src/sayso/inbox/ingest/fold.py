@@ -92,7 +92,7 @@ def _save(
         connection.execute(_FORGET, {"ids": replaced})
     worked = {key: Work.loads(known[key].work) for key in replaced if known[key].work}
     upkeep.unindex_labels(connection, list(worked))
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for key, (arrival, event, change) in winners.items():
         session, contested = arrival.row.position, arrival.row.contested
         row = _EMPTY | {"id": key, "session": session} | change.values

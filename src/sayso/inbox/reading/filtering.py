@@ -13,6 +13,7 @@ from sayso.feedback.items import RATINGS
 from sayso.inbox import metadata, search
 from sayso.inbox.model import STATES, Filters
 from sayso.inbox.reading import catalog
+from sayso.inbox.review import assignees
 from sayso.inbox.review.request import tidy
 from sayso.inbox.schema import feedback, label_values, metadata_values
 from sayso.log.values import check_choice
@@ -88,7 +89,8 @@ def _on_columns(connection: Connection, filters: Filters) -> _Clauses:
         if value := getattr(filters, name):
             clauses.append(feedback.c[name] == storable(str(value)))
     if filters.assignee:
-        clauses.append(feedback.c.assignee == storable(tidy(str(filters.assignee))))
+        name = assignees.spelled(connection, str(filters.assignee))
+        clauses.append(feedback.c.assignee == storable(name))
     if not all(isinstance(flag, bool | None) for flag in (filters.unassigned, filters.reviewed)):
         raise InvalidInput("unassigned and reviewed must be True, False or None.")
     if filters.unassigned is not None:

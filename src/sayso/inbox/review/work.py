@@ -70,7 +70,7 @@ class Work:
             "assignee_by": self.assignee.by,
             "assignee_at": self.assignee.time,
             "labels": self.label_names,
-            "labelled": tuple(Label(*label) for label in self.labels),
+            "labelled": tuple(Label(one.value, one.by, one.time or 0) for one in self.labels),
             "better_answer": self.better_answer.value,
             "better_answer_by": self.better_answer.by,
             "better_answer_at": self.better_answer.time,
