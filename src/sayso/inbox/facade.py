@@ -33,7 +33,7 @@ from sayso.inbox.model import (
 )
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
-from sayso.inbox.reading.filtering import Conditions, conditions_of, storable
+from sayso.inbox.reading.filtering import Conditions, conditions_of
 from sayso.inbox.reading.spans import Spans, spans_of
 from sayso.inbox.review import assignees, request, saving, threads
 from sayso.inbox.reviewers import Reviewers
@@ -329,9 +329,7 @@ class Inbox:
         if not change.assignee:
             return change
         with self._database.read() as connection:
-            assignee = assignees.checked(
-                connection, change.assignee, feedback_id and storable(feedback_id)
-            )
+            assignee = assignees.checked(connection, change.assignee, feedback_id)
         return replace(change, assignee=assignee)
 
     def _conditions(self, filters: Filters) -> Conditions:

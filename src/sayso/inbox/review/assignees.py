@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, select
 
 from sayso.errors import InvalidInput
+from sayso.inbox.metadata import label
 from sayso.inbox.review.request import tidy
 from sayso.inbox.reviewers import OWNER, folded
 from sayso.inbox.schema import feedback, reviewers
@@ -21,7 +22,7 @@ def checked(connection: Connection, name: str, feedback_id: str | None) -> str:
     names = _names(connection)
     if found := _match(name, names):
         return found
-    held = select(feedback.c.assignee).filter_by(id=feedback_id)
+    held = select(feedback.c.assignee).filter_by(id=label(feedback_id))
     if not names or (feedback_id and connection.scalar(held) == name):
         return name
     more = " and more" if len(names) > _NAMED_IN_ERROR else ""
