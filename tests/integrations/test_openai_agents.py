@@ -135,3 +135,13 @@ def test_a_run_continues_a_conversation_that_was_recorded_otherwise(tmp_path):
             return await SaysoSession(session).get_items()
 
     assert run(main()) == history
+
+
+def test_the_agents_tools_are_recorded_once(sayso):
+    session, agent = sayso.sessions.create("tools"), agent_that_says("Cold.", "Still cold.")
+    memory = SaysoSession(session, tools=agent.tools)
+    for question in ("Weather?", "And now?"):
+        run(Runner.run(agent, question, session=memory))
+    [event] = (event for event in session.events() if event.type == "tools/offered")
+    assert event.data["tools"] == [{"name": "weather", "parameters": weather.params_json_schema}]
+    assert run(memory.last_answer()).tools_seq == event.seq

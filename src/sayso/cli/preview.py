@@ -11,7 +11,7 @@ from sayso.log.model import ROLES, is_empty
 from sayso.outbound.preview import Preview, PreviewRecord
 from sayso.session.words import STAYS_HOME, marks
 
-_MESSAGE_KEYS = {"id", "ownId", "role", "parts", "model", "before", "sources"}
+_MESSAGE_KEYS = {"id", "ownId", "role", "parts", "model", "before", "sources", "toolsSeq"}
 _SHOWN_KEYS = {
     "text": {"type", "content"},
     "reasoning": {"type", "content"},
@@ -63,6 +63,8 @@ def _print_record(record: PreviewRecord) -> None:
     else:
         if "ownId" in record.data:
             notes.insert(1, f"id {as_text(record.data['ownId'])}")
+        if "toolsSeq" in record.data:
+            notes.append(f"its tools are seq {as_text(record.data['toolsSeq'])}")
         label = f"{', '.join(notes)}  {record.data.get('model') or ''}"
         print_message(ROLES[record.type], label, record.data["parts"])
         print_sources(record.data.get("sources"))

@@ -54,7 +54,7 @@ class Recorder:
     def __init__(self, log: Log, digester: Digester) -> None:
         self.log = log
         self.keeper = Keeper(log)
-        self._digester = digester
+        self.digester = digester
         self._retellings = Retellings(log, self.keeper)
         self._turns = Turns(log, self.keeper.progress.turn)
         self._unsaved: list[Entry] = []
@@ -78,6 +78,21 @@ class Recorder:
         arrivals = list(self._arrivals(events, _marked(events, drafts)).values())
         self._rearrange(arrivals, edit)
         return events
+
+    def append_tools(self, draft: Draft, *, answer: int) -> None:
+        """An app may choose tools by the question, so they go home with that answer's turn.
+
+        Those that follow a revocation mostly repeat the revoked ones, so they stay home.
+        """
+        [event] = self.log.append([draft])
+        self._write()
+        self._turns.join(outline.turn_of(self.log, answer), event.seq)
+        if self.keeper.progress.has_revoked:
+            self.keeper.home.add("revoked", Ranges.of([event.seq]))
+
+    def note_not_kept(self, stand_ins: Iterable[int]) -> None:
+        """The app no longer gives the text of these events."""
+        self.keeper.home.add("not-kept", Ranges.of(stand_ins))
 
     def clear(self) -> None:
         """Hide every message, and keep everything so far out of later shares."""
@@ -107,7 +122,7 @@ class Recorder:
 
     def note_origin(self, conversation_id: str | None) -> None:
         if conversation_id is not None:
-            self.keeper.progress.origin = self._digester.origin(conversation_id)
+            self.keeper.progress.origin = self.digester.origin(conversation_id)
 
     def finish_borrowing(self, session_id: str, times: Mapping[int, int | None]) -> None:
         """Call once an app's `history` is in, with the time that it gave for each new seq."""
@@ -160,7 +175,7 @@ class Recorder:
             seq, place = message.seq, (message.seq,)
             if not is_empty(message.parts):
                 kind = "summary" if seq in marked else KINDS[message.role]
-                digests = self._digester.digests(message.parts)
+                digests = self.digester.digests(message.parts)
                 entry = Entry(seq, kind, digests, place, replaces=message.replaces)
                 arrivals[seq] = _Arrival(entry, message.before)
             elif message.replaces:

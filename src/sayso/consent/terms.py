@@ -11,6 +11,7 @@ from sayso.consent.policy import Policy
 from sayso.consent.scope import Conversation, TurnEvents, reach, scope
 from sayso.consent.sentences import sentence
 from sayso.consent.taking_out import Effect
+from sayso.log import tools
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.settings import Share
@@ -99,6 +100,8 @@ class Drafter:
         number, turn, exchange = None, TurnEvents(), Ranges()
         if share == "turn" or is_home:
             number, turn, exchange = self._exchange(answer, last)
+        if share == "turn":  # as with the system prompt, the tools are no part of an exchange
+            exchange -= tools.around(self._log, exchange)
         freed = Ranges()
         if is_home and answer is not None:
             freed = self._home().freed_by_rating(answer, number, exchange)

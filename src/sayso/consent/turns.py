@@ -22,8 +22,11 @@ class Turns:
         self._joining: dict[int, list[int]] = defaultdict(list)
 
     def append_event(self, seq: int) -> None:
-        if self.current is not None:
-            self._joining[self.current].append(seq)
+        self.join(self.current, seq)
+
+    def join(self, turn: int | None, seq: int) -> None:
+        if turn is not None:
+            self._joining[turn].append(seq)
 
     def append_empty_prompt(self) -> None:
         """What follows it is an answer to no question."""

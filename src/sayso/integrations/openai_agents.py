@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from agents import RunContextWrapper, SessionSettings, TResponseInputItem
+from agents import FunctionTool, RunContextWrapper, SessionSettings, TResponseInputItem
 
 from sayso.aio import AsyncSession
 from sayso.errors import InvalidInput, TargetNotFound
@@ -23,7 +23,8 @@ from sayso.log.drafts import Draft, event_draft, hiding_draft, message_draft
 from sayso.log.model import ROLES, Event, Message, Part, message_of, visible
 from sayso.log.values import from_json, to_json
 from sayso.session.handle import Session
-from sayso.session.history import own_id, plain, read_turns
+from sayso.session.history import checked_tools, own_id, plain, read_turns
+from sayso.session.offered import append_with_tools
 
 __all__ = ["SaysoSession"]
 
@@ -39,7 +40,7 @@ class SaysoSession:
     """The Agents SDK's `Session` protocol. An item's `id` is its own id.
 
     `model` and `metadata` are for every answer. `sources` are for the answer that ends a run, and
-    are read only then, so the run's tools can add to the list.
+    are read only then, so the run's tools can add to the list. `tools` are the agent's.
     """
 
     def __init__(
@@ -49,12 +50,20 @@ class SaysoSession:
         model: str | None = None,
         metadata: Metadata | None = None,
         sources: Sequence[Source] | None = None,
+        tools: Sequence[Any] = (),
         session_settings: SessionSettings | None = None,
     ) -> None:
         self._session = session._sync if isinstance(session, AsyncSession) else session
         self._model = model
         self._metadata = Details.checked(metadata=metadata, sources=sources).metadata
         self._sources = sources
+        self._tools = checked_tools(
+            [
+                {"name": t.name, "description": t.description, "parameters": t.params_json_schema}
+                for t in tools
+                if isinstance(t, FunctionTool)
+            ]
+        )
         self.session_id = session.id
         self.session_settings = session_settings
 
@@ -95,7 +104,7 @@ class SaysoSession:
                 details = Details.checked(usage=usage, sources=self._sources).over(details)
             drafts += self._drafts(item, details)
         with self._session._recording() as recorder:
-            messages = map(message_of, recorder.append(drafts))
+            messages = map(message_of, append_with_tools(recorder, drafts, self._tools))
             own_ids.add(recorder.log, {m.own_id: m.seq for m in messages if m.own_id})
 
     def _drafts(self, item: Any, details: Details) -> list[Draft]:

@@ -35,6 +35,7 @@ class Details:
     sources: Sequence[Source] = ()
     time: int | None = None
     app_version: str | None = None
+    tools: Sequence[Mapping[str, Any]] = ()  # logged apart from the answer; see `log.tools`
 
     @classmethod
     def checked(
@@ -64,6 +65,7 @@ class Details:
             self.sources or other.sources,
             other.time if self.time is None else self.time,
             self.app_version or other.app_version,
+            self.tools or other.tools,
         )
 
     def facts(self) -> dict[str, Any]:

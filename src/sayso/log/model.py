@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from sayso.log.arrangement import Arrangement
+from sayso.log.values import MAX_SEQ
 
 FORMAT_VERSION = 1
 
@@ -53,6 +54,7 @@ class Message:
     before: int | None = None  # the seq of a message that `sync` put this one in front of
     own_id: str | None = None  # the id that the app had for it when it was recorded
     sources: list[dict[str, Any]] | None = None
+    tools_seq: int | None = None  # the event that holds the tools which this answer had
 
     @property
     def text(self) -> str:
@@ -73,12 +75,18 @@ def message_of(event: Event) -> Message:
         before_of(data),
         own_id=data.get("ownId"),
         sources=data.get("sources"),
+        tools_seq=tools_seq_of(data),
     )
 
 
 def before_of(data: dict[str, Any]) -> int | None:
     """The seq of the message that a message event asks to stand in front of."""
     return data["before"] if type(data.get("before")) is int else None
+
+
+def tools_seq_of(data: Any) -> int | None:
+    seq = data.get("toolsSeq") if isinstance(data, dict) else None
+    return seq if type(seq) is int and 0 <= seq <= MAX_SEQ else None
 
 
 def is_empty(parts: Sequence[Part]) -> bool:

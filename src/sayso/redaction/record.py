@@ -40,7 +40,10 @@ _PART = _fields(
     fixed="type",
     content="content id name arguments response is_error uri file_id mime_type modality size",
 )
-_MESSAGE: Envelope = {**_fields(fixed="id role", content="model ownId sources"), "parts": _PART}
+_MESSAGE: Envelope = {
+    **_fields(fixed="id role", content="model ownId sources toolsSeq"),
+    "parts": _PART,
+}
 _ITEM = _fields(
     fixed="messageId rating category rater share version createdAt updatedAt",
     content="note correction ownId",
@@ -50,6 +53,10 @@ _MESSAGE_TYPES = ("system/message", "user/message", "assistant/message", "tool/r
 ENVELOPES: Mapping[str, Envelope] = {
     **dict.fromkeys(_MESSAGE_TYPES, _MESSAGE),
     "feedback/message-put": {"sessionId": Field.FIXED, "item": _ITEM},
+    "tools/offered": {
+        "answerSeq": Field.CONTENT,
+        "tools": _fields(fixed="", content="name description parameters"),
+    },
     "feedback/record": _fields(fixed="category rater", content="text"),
     "feedback/facts": {
         **_fields(fixed="", content="model usage metadata"),

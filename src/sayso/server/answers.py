@@ -58,6 +58,7 @@ class Message(Answer):
     model: str | None = None
     own_id: str | None = None
     sources: list[dict[str, Any]] | None = None
+    tools_seq: int | None = Field(None, description="The event that holds this answer's tools.")
     replaces: Span | None = None
 
 

@@ -77,6 +77,9 @@ class _Details(Body):
     sources: list[dict[str, Any]] | None = Field(
         None, description="Each may have title, uri and text. They leave only with the answer."
     )
+    tools: list[dict[str, Any]] | None = Field(
+        None, description="What the model was offered. They leave only with a session share."
+    )
 
 
 class History(_Details):

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from sayso.log.model import ROLES
+from sayso.log.tools import TOOLS
 from sayso.outbound.preview import PreviewRecord
 from sayso.redaction import masks
 from sayso.redaction.placeholders import placeholder
@@ -27,7 +28,7 @@ _UNSHOWN_PARTS: dict[str, Unshown] = {
 }
 _ATTACHMENTS = ("blob", "uri", "file", "document")
 _RECORD_KEYS = ("seq", "messageId", "sent", "hidden", "facts")
-_MESSAGE_KEYS = {"id", "ownId", "role", "parts", "before"}
+_MESSAGE_KEYS = {"id", "ownId", "role", "parts", "before", "toolsSeq"}
 _TEXT_KEYS = {"type", "content"}
 # A mask may have taken the question mark with it.
 _QUERY = re.compile(rf"\?|(?<={re.escape(placeholder(masks.KIND))})")
@@ -50,6 +51,8 @@ def spoken_page(page: Sequence[PreviewRecord]) -> dict[str, Any]:
 def _unshown_as(record: PreviewRecord) -> Unshown | None:
     if record.withheld:
         return "withheld"
+    if record.type == TOOLS:
+        return "instructions"
     if record.type not in ROLES:
         return "feedback" if record.type.startswith("feedback/") else "other"
     # A summary is written from the whole context, system prompt and tools included.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -20,8 +21,10 @@ from sayso.log.drafts import Draft, event_draft, message_draft
 from sayso.log.model import Event, Message, Part, Role, message_of
 from sayso.log.own_ids import message_ids
 from sayso.log.store import Log
+from sayso.log.tools import Tools
 from sayso.log.values import MAX_SEQ, check_id, check_seq
-from sayso.session.history import read_history
+from sayso.session.history import checked_tools, read_history
+from sayso.session.offered import append_with_tools
 from sayso.session.options import apply_policy, changed_policy
 from sayso.session.sharing import Sharing
 from sayso.session.sync import sync
@@ -70,26 +73,31 @@ class Session(SessionFields):
         usage: Usage | None = None,
         sources: Sequence[Source] | None = None,
         time: int | datetime | None = None,
+        tools: Sequence[Any] | None = None,
     ) -> Message:
         """Append a message. With `replaces`, it stands in for that range of seqs.
 
         `metadata` and `usage` are facts about an answer, and leave with any rating of it that is
-        not private. `sources` leave only with the message.
+        not private. `sources` leave only with the message. `tools` are the definitions that the
+        model was offered for this answer, and leave only with a `session` share.
         """
         details = Details.checked(metadata=metadata, usage=usage, sources=sources, time=time)
         if (details.metadata or details.usage) and role != "assistant":
             raise InvalidInput("Only an assistant message has metadata and usage.")
+        offered = checked_tools(tools)
+        if offered and role != "assistant":
+            raise InvalidInput("Only an assistant message has tools.")
         options: dict[str, Any] = {"id": id, "model": model, "replaces": replaces}
         draft = message_draft(role, content, details=details, **options)
         if isinstance(content, str):
-            return message_of(self._append([draft])[0])
+            return message_of(self._append([draft], offered)[0])
         *summaries, rest = split_summaries(Turn(role, list(content)))
         if summaries or rest.summary:
             draft = message_draft(
                 rest.role, rest.parts, summary=rest.summary, details=details, **options
             )
         in_front = [message_draft(turn.role, turn.parts, summary=True) for turn in summaries]
-        return message_of(self._append([*in_front, draft])[-1])
+        return message_of(self._append([*in_front, draft], offered)[-1])
 
     def append(self, type: str, data: Any) -> Event:
         """Append an event of any type but `feedback/*`."""
@@ -112,15 +120,20 @@ class Session(SessionFields):
         metadata: Metadata | None = None,
         usage: Usage | None = None,
         sources: Sequence[Source] | None = None,
+        tools: Sequence[Any] | None = None,
     ) -> list[Message]:
         """Record an app's whole history, appending only what is new. Sends nothing.
 
         Takes the common SDKs' messages, as dicts or objects, and returns one message for each. An
         item's own `id` works wherever a message id is taken. The options are for the new answers.
         A history that keeps nothing of the conversation is a `clear`.
+
+        `tools` are the definitions that the model was offered, in any provider's shape. Like the
+        system prompt, they leave only with a `session` share.
         """
         items = read_history(messages)
         details = Details.checked(metadata=metadata, usage=usage, sources=sources)
+        details = replace(details, tools=checked_tools(tools))
         with self._recording() as recorder:
             return sync(recorder, items, model, details)
 
@@ -200,9 +213,9 @@ class Session(SessionFields):
             inheritance.inherit(log, Log.lock(log.connection, header.lifecycle_id))
             return Session(self._host, header)
 
-    def _append(self, drafts: Sequence[Draft]) -> list[Event]:
+    def _append(self, drafts: Sequence[Draft], tools: Tools = ()) -> list[Event]:
         with self._recording() as recorder:
-            return recorder.append(drafts)
+            return append_with_tools(recorder, drafts, tools)
 
     @contextmanager
     def _recording(self, *, asks_app: bool = False) -> Iterator[Recorder]:

@@ -10,13 +10,16 @@ from sayso.errors import InvalidInput
 from sayso.formats import read_item, split_summaries
 from sayso.formats.parts import BLANK
 from sayso.formats.replies import id_of
+from sayso.formats.tools import read_tools
 from sayso.formats.turn import Turn
 from sayso.log.details import Details
 from sayso.log.model import Message, is_empty
+from sayso.log.tools import Tools
 from sayso.log.values import MAX_DEPTH, check_id, to_json
 
 MAX_ITEMS = 100_000
-_DETAILS = ("metadata", "usage", "sources", "time", "model", "service_version")
+MAX_TOOLS_BYTES = 1024 * 1024
+_DETAILS = ("metadata", "usage", "sources", "tools", "time", "model", "service_version")
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,20 @@ def _read(item: Any) -> list[Turn]:
     return turns
 
 
+def checked_tools(given: Any) -> Tools:
+    """From the definitions that an app gives its model, as dicts or as an SDK's objects."""
+    if given is None:
+        return ()
+    try:
+        given = plain(given)
+    except ValueError:  # an object that holds its Python function, as LangChain's tools do
+        raise InvalidInput("tools must be definitions, as they are sent to the model.") from None
+    tools = read_tools(given)
+    if to_json(tools)[1] > MAX_TOOLS_BYTES:
+        raise InvalidInput(f"An answer's tools must take at most {MAX_TOOLS_BYTES} bytes.")
+    return tools
+
+
 def own_id(value: Any) -> str | None:
     """An id from an app's tables. An unusable one is no reason to refuse the message."""
     with suppress(InvalidInput):
@@ -101,7 +118,8 @@ def _with_own_details(turns: list[Turn], item: dict[str, Any]) -> list[Turn]:
         if not isinstance(given, dict) or given.keys() - _DETAILS:
             raise InvalidInput(f"Under 'sayso' it can hold only: {', '.join(_DETAILS)}.")
         model = given.get("model") or turn.model
-        details = Details.checked(**{key: given[key] for key in given if key != "model"})
+        details = Details.checked(**{key: given[key] for key in given.keys() - {"model", "tools"}})
+        details = replace(details, tools=checked_tools(given.get("tools")))
         turn = replace(turn, model=model, details=details.over(turn.details))
     return [*turns[:at], turn, *turns[at + 1 :]]
 

@@ -1,6 +1,6 @@
 """`session.sync`: make a log show an app's history, by appending alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
@@ -15,7 +15,9 @@ from sayso.log import borrowed, own_ids
 from sayso.log.details import NO_DETAILS, Details
 from sayso.log.drafts import Draft, hiding_draft, message_draft
 from sayso.log.model import Message, is_empty, message_of
+from sayso.log.tools import Tools
 from sayso.log.values import from_json, to_json
+from sayso.session.offered import Offered, naming
 from sayso.session.plan import Plan, plan
 
 Items = Sequence[Sequence[Turn]]
@@ -27,6 +29,7 @@ def sync(recorder: Recorder, items: Items, model: str | None, details: Details) 
     writer = _Writer(recorder, items, model, details)
     old = [Turn(m.role, m.parts, summary=m.seq in writer.summaries) for m in writer.stored]
     shown = writer.write(plan(old, writer.history))
+    writer.offered.write()
     counts = [sum(not is_empty(turn.parts) for turn in turns) for turns in items]
     ends = zip(counts, accumulate(counts), strict=True)
     return [shown[end - 1] if count else _UNSAVED for count, end in ends]
@@ -52,7 +55,9 @@ def borrow(recorder: Recorder, digester: Digester, session_id: str, items: Items
     recorder.finish_borrowing(
         session_id, {m.seq: t.details.time for m, t in shown if m.seq >= start}
     )
+    writer.offered.write(is_borrowed=True)
     log.lent = {message.seq: partial(_data_of, message, turn) for message, turn in shown}
+    log.lent |= writer.offered.lend((message, turn.details.tools) for message, turn in shown)
 
 
 class _Writer:
@@ -68,6 +73,9 @@ class _Writer:
         entries = outline.shown(self._log)
         self.stored = self._log.messages_at([entry.seq for entry in entries])
         self.summaries = {entry.seq for entry in entries if entry.kind == "summary"}
+        self.offered = Offered(recorder, self.stored, self._turn_stays)
+        self._entries = entries
+        self._kept: Collection[int] = ()
         turns = [turn for turns in items for turn in turns]
         self.history = [turn for turn in turns if not is_empty(turn.parts)]
         self._awaited = [turn.own_id for turn in turns if turn.own_id and is_empty(turn.parts)]
@@ -80,9 +88,15 @@ class _Writer:
         hidden = [(0, log.next_seq - 1)] if steps.clears else list(_spans(stored, steps.dropped))
         written = [*inserted, *steps.appended]
         drafts = [self._draft(index, steps) for index in written]
+        tools = [self._tools(index, steps) for index in written]
+        hiders = slice(len(inserted), len(inserted))
+        drafts[hiders], tools[hiders] = [hiding_draft(*span) for span in hidden], [()] * len(hidden)
+        self._kept = steps.kept.values()
+        drafts = self.offered.refer(drafts, tools)
         if digests is not None:
-            drafts = [_borrowed(d, digests[at]) for d, at in zip(drafts, written, strict=True)]
-        drafts[len(inserted) : len(inserted)] = [hiding_draft(*span) for span in hidden]
+            for place, at in enumerate(written):
+                place += len(hidden) if place >= len(inserted) else 0
+                drafts[place] = _borrowed(drafts[place], digests[at])
         edit = _edit(steps, stored, first_appended=log.next_seq + len(inserted) + len(hidden))
         events = self._recorder.append_history(drafts, edit)
         del events[len(inserted) : len(inserted) + len(hidden)]
@@ -94,6 +108,18 @@ class _Writer:
         seqs = {turn.own_id: message.seq for turn, message in named if turn.own_id}
         own_ids.assign(log, dict.fromkeys(self._awaited, -1) | seqs, self._is_rated_copy)
         return shown
+
+    def _tools(self, index: int, steps: Plan) -> Tools:
+        is_new = index in steps.appended and index not in steps.repeating
+        return self.history[index].details.tools or (self._details.tools if is_new else ())
+
+    def _turn_stays(self, answer: int) -> bool:
+        turn = outline.turn_of(self._log, answer)
+        kept = (self._entries[at] for at in self._kept)
+        return any(
+            entry.seq == answer if turn is None else (entry.kind, entry.turn) == ("question", turn)
+            for entry in kept
+        )
 
     def _is_rated_copy(self, earlier: int, later: int) -> bool:
         """An answer that is only appended again is the same to its app, so its ratings hold."""
@@ -128,6 +154,7 @@ class _Writer:
         )
         if first is not None:
             draft = draft._replace(facts=self._log.facts_at(first.seq))
+            draft = draft if first.tools_seq is None else naming(draft, first.tools_seq)
         return draft if before is None else draft._replace(rateable=False)
 
 
@@ -144,7 +171,7 @@ def _borrowed(draft: Draft, digest: str) -> Draft:
 
 
 def _data_of(message: Message, turn: Turn) -> str:
-    return message_draft(
+    draft = message_draft(
         message.role,
         turn.parts,
         id=message.id,
@@ -152,7 +179,8 @@ def _data_of(message: Message, turn: Turn) -> str:
         before=message.before,
         own_id=message.own_id,
         details=Details(sources=turn.details.sources),
-    ).data
+    )
+    return (draft if message.tools_seq is None else naming(draft, message.tools_seq)).data
 
 
 def _edit(steps: Plan, stored: list[Message], first_appended: int) -> Edit:

@@ -113,6 +113,7 @@ def add_message(caller: Who, session_id: SessionId, body: bodies.NewMessage) -> 
         usage=body.usage,
         sources=body.sources,
         time=body.time,
+        tools=body.tools,
     )
     return JSONResponse(message_json(message), 201)
 

@@ -286,7 +286,7 @@ class PreviewPanel {
     if (withheld) return this.#entry(labels, [words.unshown.withheld]);
     if (!role || !Array.isArray(data?.parts)) return this.#entry(labels, [data]);
     // Whatever else a message carries goes too, so it is shown too.
-    const { id, ownId, role: _, parts, model, ...rest } = data;
+    const { id, ownId, role: _, parts, model, toolsSeq, ...rest } = data;
     const sources = Array.isArray(rest.sources) ? rest.sources : [];
     if (sources.length) delete rest.sources;
     const isText = (part) => part?.type === "text" && Object.keys(part).length === 2;
