@@ -16,6 +16,8 @@ from sayso.inbox.model import (
     ReceivedSession,
     Tally,
 )
+from sayso.inbox.reviewers import Reviewer
+from sayso.log.spans import Span
 
 if TYPE_CHECKING:
     from sayso.inbox.app import create_app
@@ -32,6 +34,8 @@ __all__ = [
     "QueuePage",
     "ReceivedMessage",
     "ReceivedSession",
+    "Reviewer",
+    "Span",
     "Tally",
     "create_app",
 ]
