@@ -201,10 +201,13 @@ class Inbox:
         better_answer: str | None = None,
         if_seq: int | None = None,
         if_better_answer_version: int | None = None,
+        comments_seen: int | None = None,
     ) -> Feedback:
         """Change what is not None, all of it or nothing, in the name of `by`.
 
         `comment` is added to the thread. An empty `assignee` or `better_answer` removes it.
+        `comments_seen`, the `comment_count` that you saw, makes a retry safe: the comment is not
+        added if `by` has said the same since then, or in the thread's last comment.
 
         Raises `TargetNotFound` if the feedback is gone. Raises `VersionConflict` if it was edited
         since you saw it with the seq `if_seq`, or if you would overwrite a better answer other
@@ -227,6 +230,7 @@ class Inbox:
             change,
             if_seq=if_seq,
             if_better_answer_version=if_better_answer_version,
+            comments_seen=comments_seen and check_seq(comments_seen, "comments_seen"),
         )
 
     def review_all(

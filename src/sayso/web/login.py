@@ -17,7 +17,7 @@ from sayso.web.guards import Refusal, capped, is_foreign_origin
 from sayso.web.look import Look, prefix_of
 
 LIFETIME_SECONDS = 7 * 86400
-MAX_FORM_BYTES = 256 * 1024
+MAX_FORM_BYTES = 1024 * 1024  # room for a better answer with every byte escaped
 
 _WRONG = "That token is not right. A printed link works only until the server restarts."
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")

@@ -2,7 +2,8 @@
 
 from fastapi import Request, Response
 
-from sayso.inbox.pages.site import LOOK, Selected, TheInbox, filter_form
+from sayso.inbox.changes import LATEST
+from sayso.inbox.pages.site import LOOK, Selected, TheInbox, filter_form, team_of
 
 PAGE_SIZE = 50
 
@@ -14,10 +15,24 @@ def show_queue(
     after: str | None = None,
     before: str | None = None,
     erased: bool = False,
+    changed: int | None = None,
+    passed_over: int = 0,
 ) -> Response:
+    shown_at = inbox.changes(LATEST).next  # read first, so that the page is no older than this
     page = inbox.queue(selection.filters, after=after, before=before, limit=PAGE_SIZE)
     form = filter_form(request, inbox, selection)
-    return LOOK.page(request, "queue.html", page=page, erased=erased, **form)
+    return LOOK.page(
+        request,
+        "queue.html",
+        page=page,
+        place={"after": after, "before": before},
+        shown_at=shown_at,
+        team=team_of(inbox),
+        erased=erased,
+        changed=changed,
+        passed_over=passed_over,
+        **form,
+    )
 
 
 def show_sessions(

@@ -1,22 +1,39 @@
-"""One conversation: reading it, triaging its feedback, and erasing it."""
+"""One conversation: reading it, reviewing its feedback, and erasing it."""
 
+import logging
 from dataclasses import dataclass
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
-from starlette.datastructures import FormData
 from starlette.responses import RedirectResponse
 
-from sayso.errors import InvalidInput, SessionNotFound, TargetNotFound, VersionConflict
+from sayso.errors import (
+    InvalidInput,
+    SessionNotFound,
+    StorageError,
+    TargetNotFound,
+    VersionConflict,
+)
+from sayso.inbox.access import CurrentReviewer
 from sayso.inbox.facade import Inbox
-from sayso.inbox.model import Feedback, ReceivedSession, State
+from sayso.inbox.model import Conversation, Feedback, ReceivedMessage, ReceivedSession
 from sayso.inbox.pages.conversation import render_conversation
-from sayso.inbox.pages.site import LOOK, Selected, Selection, TheInbox
-from sayso.web.login import read_form
+from sayso.inbox.pages.drafts import Draft, field
+from sayso.inbox.pages.site import LOOK, Posted, Selected, Selection, TheInbox, team_of
+from sayso.inbox.review.request import MAX_ANSWER_BYTES
 from sayso.web.look import link
 
 SessionId = Annotated[str, Query(alias="id")]
 _EDITED = "This feedback was edited while you were reading, so nothing was saved. Here it is now."
+_UNSAVED = "Nothing was saved."
+_OVERTAKEN = (
+    " {} changed the better answer while you were writing. Your draft is below it: save again to"
+    " put yours in its place."
+)
+_EARLIER_ANSWERS_SHOWN = 10
+_NO_DRAFT = Draft()
+
+_log = logging.getLogger("sayso.inbox")
 
 
 @dataclass(frozen=True)
@@ -49,28 +66,38 @@ def show_feedback(
     return _review(request, inbox, selection, find_feedback(inbox, feedback_id), window)
 
 
-def triage(
+def save_review(
     request: Request,
     inbox: TheInbox,
+    me: CurrentReviewer,
     selection: Selected,
     feedback_id: str,
-    form: Annotated[FormData, Depends(read_form)],
+    form: Posted,
 ) -> Response:
-    state, seen = str(form.get("state", "")), str(form.get("seq", ""))
-    comment = str(form["comment"]).replace("\r\n", "\n") if "comment" in form else None
-    item = find_feedback(inbox, feedback_id)
+    """Whatever is refused comes back with the draft."""
+    draft = Draft.posted(form)
     try:
-        if seen not in ("", str(item.seq)):
-            raise VersionConflict(item)
-        inbox.triage(item.id, cast(State, state), comment=comment, if_seq=item.seq)
-    except VersionConflict as conflict:
-        item, status, problem = conflict.current, 409, _EDITED
-    except InvalidInput as error:
-        status, problem = 422, f"{error} Nothing was saved."
-    else:
-        here = link(request, f"/feedback/{item.id}", **selection.query, saved=1)
-        return RedirectResponse(here, 303)
-    return _review(request, inbox, selection, item, Window(), status, problem, draft=comment)
+        try:
+            known = inbox.choices()["label"] if "," in draft.labels else ()
+            item = inbox.review(feedback_id, **draft.change(form, me.name, known))
+        except VersionConflict as conflict:
+            item, status = conflict.current, 409
+            problem = _EDITED if field(form, "seq") not in ("", str(item.seq)) else _UNSAVED
+        except InvalidInput as error:
+            item, status, problem = find_feedback(inbox, feedback_id), 422, f"{error} {_UNSAVED}"
+        else:
+            here = link(request, f"/feedback/{item.id}", **selection.query, saved=1)
+            return RedirectResponse(here, 303)
+        if draft.would_overwrite(item):
+            problem += _OVERTAKEN.format(item.better_answer_by or "Someone")
+        return _review(request, inbox, selection, item, Window(), status, problem, draft)
+    except (TargetNotFound, SessionNotFound, StorageError) as error:
+        status = 404
+        if isinstance(error, StorageError):
+            status = 503
+            _log.error("%s", error)
+        shown = {"detail": str(error), "draft": draft, "query": selection.query}
+        return LOOK.page(request, "unsaved.html", status=status, **shown)
 
 
 def show_session(
@@ -104,9 +131,10 @@ def _review(
     window: Window,
     status: int = 200,
     problem: str | None = None,
-    draft: str | None = None,
+    draft: Draft = _NO_DRAFT,
 ) -> Response:
     newer, older = inbox.neighbours(item, selection.filters)
+    reading = _conversation(request, inbox, item, window, selection.query)
     return LOOK.page(
         request,
         "feedback.html",
@@ -117,8 +145,25 @@ def _review(
         status=status,
         problem=problem,
         draft=draft,
-        **_conversation(request, inbox, item, window, selection.query),
+        **reading,
+        **_work(inbox, item, reading["conversation"]),
     )
+
+
+def _work(inbox: Inbox, item: Feedback, conversation: Conversation) -> dict[str, Any]:
+    """What `work.html` needs."""
+    versions = inbox.better_answers(item.id) if item.better_answer_version > 1 else ()
+    earlier = [answer for answer in versions[:-1] if answer.text]
+    messages = (entry for entry in conversation.entries if isinstance(entry, ReceivedMessage))
+    rated = next((one.text for one in messages if one.seq == item.message_seq), "")
+    return {
+        "team": team_of(inbox),
+        "known_labels": inbox.choices()["label"],
+        "comments": inbox.comments(item.id) if item.comment_count else (),
+        "earlier_answers": earlier[-_EARLIER_ANSWERS_SHOWN:],
+        "has_more_answers": len(earlier) > _EARLIER_ANSWERS_SHOWN,
+        "rated_text": rated if len(rated) <= MAX_ANSWER_BYTES else "",
+    }
 
 
 def _conversation(

@@ -12,15 +12,16 @@ from starlette.exceptions import HTTPException
 from sayso.errors import SaysoError, SessionNotFound, StorageError, TargetNotFound
 from sayso.inbox.access import TeamLogin, current_reviewer
 from sayso.inbox.facade import Inbox
-from sayso.inbox.pages import downloads, lists, overview, review
+from sayso.inbox.pages import bulk, downloads, lists, overview, review
 from sayso.inbox.pages.site import LOOK
 
 _log = logging.getLogger("sayso.inbox")
 _PAGES: tuple[tuple[str, str, Callable[..., Response]], ...] = (
     ("GET", "/", lists.show_queue),
+    ("POST", "/bulk", bulk.change_many),
     ("GET", "/sessions", lists.show_sessions),
     ("GET", "/feedback/{feedback_id}", review.show_feedback),
-    ("POST", "/feedback/{feedback_id}", review.triage),
+    ("POST", "/feedback/{feedback_id}", review.save_review),
     ("GET", "/session", review.show_session),
     ("GET", "/erase", review.confirm_erasure),
     ("POST", "/erase", review.erase),
@@ -33,7 +34,8 @@ _FOR_REVIEWERS = (
     lists.show_queue,
     lists.show_sessions,
     review.show_feedback,
-    review.triage,
+    review.save_review,
+    bulk.change_many,
     review.show_session,
     overview.show_overview,
     downloads.download_message,  # the only way to read a message that is too long for a page

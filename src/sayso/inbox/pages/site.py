@@ -1,9 +1,10 @@
 """What every review page works with: the look, the inbox, and the filters in the address."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Request
+from fastapi import Depends, Request
+from starlette.datastructures import FormData
 
 from sayso.feedback.items import CATEGORIES
 from sayso.inbox.facade import Inbox
@@ -11,8 +12,11 @@ from sayso.inbox.filters import METADATA
 from sayso.inbox.filters import Selection as Selection
 from sayso.inbox.metadata import spelled
 from sayso.inbox.model import STATES
+from sayso.inbox.pages.drafts import fingerprint
 from sayso.inbox.requests import Selected as Selected
 from sayso.inbox.requests import TheInbox as TheInbox
+from sayso.inbox.reviewers import OWNER
+from sayso.web.login import read_form
 from sayso.web.look import Look, prefix_of
 
 LOOK = Look(
@@ -21,6 +25,8 @@ LOOK = Look(
     navigation={"Queue": "/", "Sessions": "/sessions", "Overview": "/overview"},
 )
 _SPANS_NAMED = 12
+
+Posted = Annotated[FormData, Depends(read_form)]
 
 
 def category_name(category: str) -> str:
@@ -36,7 +42,13 @@ def spans_in_words(spans: Sequence[tuple[int, int]]) -> str:
 
 
 LOOK.templates.filters.update(category_name=category_name, spans=spans_in_words, spelled=spelled)
+LOOK.templates.filters.update(fingerprint=fingerprint, yes_or_no={"true": "Yes", "false": "No"}.get)
 LOOK.templates.globals.update(states=STATES, meta=METADATA)
+
+
+def team_of(inbox: Inbox) -> list[str]:
+    """Whom feedback can be assigned to."""
+    return [reviewer.name for reviewer in (*inbox.reviewers.list(), OWNER)]
 
 
 def filter_form(

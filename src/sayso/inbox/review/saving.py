@@ -36,11 +36,14 @@ def review(
     *,
     if_seq: int | None,
     if_better_answer_version: int | None,
+    comments_seen: int | None,
 ) -> Feedback:
     with changes.writing(database) as connection:
         row = _locked(connection, feedback_id, if_seq)
         if request.better_answer and row.kind != "rating":
             raise InvalidInput("A remark is about no one answer, so it takes no better answer.")
+        if comments_seen is not None and _is_repeat(connection, row.id, request, comments_seen):
+            request = replace(request, comment=None)
         work = Work.loads(row.work)
         new = work.after(request, row.seq, clock.now())
         overwrites = new.better_answers != work.better_answers
@@ -48,6 +51,13 @@ def review(
             raise VersionConflict(queue.feedback_of(row))
         _save(connection, [(row, work, new)], request)
         return queue.feedback_of(queue.find(connection, row.id))
+
+
+def _is_repeat(connection: Connection, feedback_id: str, request: Request, seen: int) -> bool:
+    """The last comment counts too: after a lost reply, a reload may keep the text in its field."""
+    thread = threads.comments_on(connection, feedback_id) if request.comment else ()
+    recent = (*thread[seen:], *thread[-1:])
+    return any((said.text, said.by) == (request.comment, request.by) for said in recent)
 
 
 def triage(database: Database, feedback_id: str, request: Request, if_seq: int | None) -> Feedback:

@@ -1,4 +1,6 @@
 // The review pages work without this script. It adds keys, and opens a conversation in place.
+document.documentElement.classList.add("has-script");
+
 const pane = document.querySelector(".conversation");
 if (pane) {
   const target = pane.querySelector(".rated") ?? pane.querySelector("#current");
@@ -13,37 +15,36 @@ if (pane) {
 
 // Single keys can be switched off, because speech input would set them off.
 const SETTING = "sayso-shortcuts";
+const help = document.querySelector("#keys");
 const toggle = document.querySelector("#shortcuts");
-if (toggle) {
-  toggle.checked = localStorage.getItem(SETTING) !== "off";
-  toggle.addEventListener("change", () => localStorage.setItem(SETTING, toggle.checked ? "on" : "off"));
-}
+toggle.checked = localStorage.getItem(SETTING) !== "off";
+toggle.addEventListener("change", () => localStorage.setItem(SETTING, toggle.checked ? "on" : "off"));
+document.querySelector("#show-keys")?.addEventListener("click", () => help.showModal());
 
+// A key presses or focuses the control that names it in `data-key`. A page's own script can
+// prepare for that, or take the key itself, by listening for `shortcut`.
 const TYPED_IN = "textarea, select, input:not([type=checkbox])";
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || help.open) return;
   if (event.target.matches(TYPED_IN)) {
     if (event.key === "Escape") event.target.blur();
     return;
   }
-  if (localStorage.getItem(SETTING) === "off") return;
-  const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === event.key);
-  if (control) {
+  if (!toggle.checked || (event.repeat && !"jk".includes(event.key))) return;
+  if (!document.dispatchEvent(new CustomEvent("shortcut", { detail: event.key, cancelable: true }))) {
     event.preventDefault();
-    if (control.matches(TYPED_IN)) control.focus();
-    else if (!event.repeat) control.click();
-  } else if (event.key === "j" || event.key === "k") {
-    const rows = [...document.querySelectorAll(".queue a")];
-    rows[rows.indexOf(document.activeElement) + (event.key === "j" ? 1 : -1)]?.focus();
+    return;
   }
-});
-
-const comment = document.querySelector(".triage textarea");
-let isSaving = false;
-comment?.form.addEventListener("submit", () => (isSaving = true));
-addEventListener("beforeunload", (event) => {
-  if (!comment || isSaving) return;
-  if (comment.value !== comment.defaultValue || comment.hasAttribute("data-unsaved")) event.preventDefault();
+  const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === event.key);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches(TYPED_IN)) {
+    control.closest("details")?.setAttribute("open", "");
+    control.focus();
+  } else if (!event.repeat) {
+    if (control.matches("summary")) control.focus();
+    control.click();
+  }
 });
 
 // Filters that were left empty stay out of the address.

@@ -1,0 +1,73 @@
+// Ticking rows, and moving among them with keys. The form itself works without this script.
+const form = document.querySelector("#bulk");
+const rows = [...form.querySelectorAll(".queue li")];
+const boxes = rows.map((row) => row.querySelector("input"));
+const wholePage = form.querySelector("#whole-page");
+const all = form.elements.all;
+const place = () => rows.findIndex((row) => row.contains(document.activeElement));
+const goTo = (index) => rows[index]?.querySelector("a").focus();
+
+function show() {
+  const ticked = boxes.filter((box) => box.checked).length;
+  wholePage.checked = ticked === boxes.length;
+  wholePage.indeterminate = ticked > 0 && !wholePage.checked;
+  if (!wholePage.checked) all.checked = false;
+  form.classList.toggle("idle", !ticked);
+  form.querySelector("#ticked").textContent = all.checked ? "All pages" : ticked ? `${ticked} selected` : "Select";
+}
+
+function tickAll(isTicked) {
+  for (const box of boxes) box.checked = isTicked;
+  show();
+}
+
+let lastClicked = 0;
+boxes.forEach((box, index) =>
+  box.addEventListener("click", ({ shiftKey }) => {
+    const [first, last] = [Math.min(lastClicked, index), Math.max(lastClicked, index)];
+    if (shiftKey) for (const each of boxes.slice(first, last + 1)) each.checked = box.checked;
+    lastClicked = index;
+    show();
+  }),
+);
+wholePage.addEventListener("change", () => tickAll(wholePage.checked));
+all.addEventListener("change", () => (all.checked ? tickAll(true) : show()));
+addEventListener("pageshow", show);
+show();
+
+// The row that the keys were last on. A field of the bar takes the focus away from it.
+let lastPlace = -1;
+form.addEventListener("focusin", () => (lastPlace = place() < 0 ? lastPlace : place()));
+
+document.addEventListener("shortcut", (event) => {
+  const key = event.detail;
+  const here = place();
+  if (key === "j" || key === "k") {
+    goTo(here < 0 ? Math.max(lastPlace, 0) : here + (key === "j" ? 1 : -1));
+  } else if (key === "x") {
+    boxes[here]?.click();
+  } else if (key === "Escape") {
+    tickAll(false);
+  } else {
+    if (!form.querySelector(`.actions [data-key="${CSS.escape(key)}"]`)) return;
+    if (form.classList.contains("idle")) boxes[here]?.click();
+    if (!form.classList.contains("idle")) return;
+  }
+  event.preventDefault();
+});
+
+// Enter on a tick box would press the form's first button.
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("[type=checkbox], select")) return;
+  event.preventDefault();
+  if (event.target.matches("select")) form.querySelector("[value=assign]").click();
+  else rows[place()]?.querySelector("a").click();
+});
+
+// After a change, and on the way back from a rating, go on from the same row or the next that is left.
+const PLACE = "sayso-queue-place";
+const remember = () => sessionStorage.setItem(PLACE, lastPlace < 0 ? "" : rows.slice(lastPlace).map((row) => row.id).join(" "));
+form.addEventListener("submit", remember);
+const wanted = form.hasAttribute("data-changed") ? (sessionStorage.getItem(PLACE) ?? "").split(" ") : [location.hash.slice(1)];
+const resumed = rows.findIndex((row) => wanted.includes(row.id));
+if (resumed >= 0) addEventListener("load", () => goTo(resumed));
