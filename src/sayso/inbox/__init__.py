@@ -16,6 +16,7 @@ from sayso.inbox.model import (
     ReceivedSession,
     Tally,
 )
+from sayso.inbox.reviewers import Reviewer
 from sayso.log.spans import Span
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ __all__ = [
     "QueuePage",
     "ReceivedMessage",
     "ReceivedSession",
+    "Reviewer",
     "Span",
     "Tally",
     "create_app",
