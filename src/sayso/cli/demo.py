@@ -117,7 +117,7 @@ def _run_through(stage: "Stage") -> None:
         rating = tour.rate()
         show_inbox()
         received = stage.inbox.conversation(rating, size=_MESSAGES_SHOWN)
-        print_conversation([received])
+        print_conversation(stage.inbox, [received])
         if received.earlier is not None or received.later is not None:
             say("\nThe inbox also holds the other messages, which are left out here.", "dim")
         say("\n3. Revoke it.", "bold")

@@ -72,9 +72,9 @@ def show(session: InboxSession, database: InboxDatabase = None, as_json: AsJson 
     with open_inbox(database) as inbox:
         windows = inbox_transcript.windows(inbox, session)
         if as_json:
-            print_json(inbox_transcript.document(windows))
+            print_json(inbox_transcript.document(inbox, windows))
         else:
-            inbox_transcript.print_conversation(windows)
+            inbox_transcript.print_conversation(inbox, windows)
 
 
 @commands.command()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sayso.cli.spans import print_waterfall
 from sayso.cli.terminal import count, one_line, say
 from sayso.cli.transcript import (
     as_pairs,
@@ -13,6 +14,7 @@ from sayso.cli.transcript import (
     print_sources,
 )
 from sayso.inbox import Conversation, Feedback, Gap, Inbox, ReceivedMessage, ReceivedSession
+from sayso.inbox.reading.spans import Spans
 from sayso.session.documents import message_json, to_document
 
 _WINDOW = 500
@@ -41,9 +43,11 @@ def condition(session: ReceivedSession) -> str:
     return "incomplete: " + "; ".join(f"{k} {_spans(v)}" for k, v in lacking.items() if v)
 
 
-def document(conversation: Iterable[Conversation]) -> dict[str, Any]:
+def document(inbox: Inbox, conversation: Iterable[Conversation]) -> dict[str, Any]:
     lists: dict[str, list[Any]] = {"messages": [], "gaps": [], "feedback": []}
     for window in conversation:
+        for spans in inbox.traces(window).values():
+            lists.setdefault("spans", []).extend(span.to_data() for span in spans)
         lists["feedback"] += map(to_document, window.feedback)
         for entry in window.entries:
             if isinstance(entry, Gap):
@@ -53,11 +57,11 @@ def document(conversation: Iterable[Conversation]) -> dict[str, Any]:
     return to_document(window.session) | lists
 
 
-def print_conversation(conversation: Iterable[Conversation]) -> None:
+def print_conversation(inbox: Inbox, conversation: Iterable[Conversation]) -> None:
     for number, window in enumerate(conversation):
         if not number:
             _print_heading(window.session)
-        placed: list[tuple[int, int, Gap | ReceivedMessage | Feedback]] = [
+        placed: list[tuple[int, int, Gap | ReceivedMessage | Feedback | Spans]] = [
             (entry.first if isinstance(entry, Gap) else entry.seq, 0, entry)
             for entry in window.entries
         ]
@@ -65,11 +69,14 @@ def print_conversation(conversation: Iterable[Conversation]) -> None:
             (item.seq if item.message_seq is None else item.message_seq, 1, item)
             for item in window.feedback
         )
+        placed += ((seq, 2, spans) for seq, spans in inbox.traces(window).items())
         for *_, entry in sorted(placed, key=lambda triple: triple[:2]):
             if isinstance(entry, Gap):
                 say(f"\n[seq {_spans([(entry.first, entry.last)])}: {_GAPS[entry.reason]}]", "dim")
             elif isinstance(entry, Feedback):
                 _print_feedback(entry)
+            elif isinstance(entry, Spans):
+                print_waterfall(entry)
             else:
                 _print_message(entry)
 

@@ -5,9 +5,11 @@ from typing import Any
 
 from rich.filesize import decimal
 
+from sayso.cli.spans import plain_span, print_span
 from sayso.cli.terminal import count, say
 from sayso.cli.transcript import as_pairs, as_text, print_indented, print_message, print_sources
 from sayso.log.model import ROLES, is_empty
+from sayso.log.spans import SPAN
 from sayso.outbound.preview import Preview, PreviewRecord
 from sayso.session.words import STAYS_HOME, marks
 
@@ -54,6 +56,8 @@ def _print_record(record: PreviewRecord) -> None:
         notes.append("already sent")
     if record.withheld:
         print_message(record.type, ", ".join([*notes, "withheld by a rule"]), [])
+    elif record.type == SPAN and (span := plain_span(record.data)):
+        print_span(span, notes)
     elif record.type not in ROLES or not _is_plain_message(record.data):
         print_message(record.type, ", ".join(notes), [])
         print_indented(as_text(record.data), "dim")

@@ -30,9 +30,9 @@ from sayso.inbox.model import (
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
 from sayso.inbox.reading.filtering import Conditions, conditions_of
-from sayso.inbox.reading.spans import Spans, spans_of
+from sayso.inbox.reading.spans import Spans, spans_of, traces_in
 from sayso.inbox.reviewers import Reviewers
-from sayso.log.model import Event, Message
+from sayso.log.model import Event
 from sayso.log.values import MAX_SEQ, check_choice, check_seq, to_json, utf8_size
 from sayso.settings import EnvironmentSettings, data_folder
 from sayso.storage.database import Database
@@ -123,13 +123,17 @@ class Inbox:
                 connection, row, around=around, after=after, before=before, size=size
             )
 
-    def spans(self, session: SessionRef, answer: Message | None = None) -> Spans:
-        """The spans behind an answer of the session or, for a `Feedback`, the one that it rates."""
+    def spans(self, feedback: Feedback) -> Spans:
+        """The spans behind the rated answer, in order of their start. A remark has none."""
         with self._database.read() as connection:
-            position = catalog.find(connection, session).position
-            if answer is None and isinstance(session, Feedback):
-                answer = stored.message_at(connection, position, session.message_seq)
+            position = catalog.find(connection, feedback).position
+            answer = stored.message_at(connection, position, feedback.message_seq)
             return spans_of(connection, position, answer)
+
+    def traces(self, window: Conversation) -> Mapping[int, Spans]:
+        """The spans in a window, by the seq of the message that they stand under, or by -1."""
+        with self._database.read() as connection:
+            return traces_in(connection, catalog.find(connection, window.session).position, window)
 
     def feedback(self, filters: Filters = _EVERYTHING) -> Iterator[Feedback]:
         """Every current rating and remark that matches, oldest first."""

@@ -1,7 +1,7 @@
 """A window on a received session as HTML: messages, feedback, and what is absent, each in place."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby
 
 from markupsafe import Markup
@@ -19,6 +19,7 @@ def render_conversation(
     feedback_link: Callable[[Feedback], str],
     message_link: Callable[[int], str | None] = lambda seq: None,
     current: Feedback | None = None,
+    waterfalls: Mapping[int, Markup] | None = None,
 ) -> Markup:
     """`current` is the feedback under review, whose text the page shows elsewhere."""
     shown = {entry.seq for entry in conversation.entries if isinstance(entry, ReceivedMessage)}
@@ -44,6 +45,7 @@ def render_conversation(
         runs=_runs(entries),
         ratings=ratings,
         current=current,
+        waterfalls=waterfalls or {},
         message_html=message_html,
         feedback_link=feedback_link,
     )

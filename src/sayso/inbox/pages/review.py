@@ -12,6 +12,7 @@ from sayso.inbox.api import Inbox
 from sayso.inbox.model import Feedback, ReceivedSession, State
 from sayso.inbox.pages.conversation import render_conversation
 from sayso.inbox.pages.site import LOOK, Selected, Selection, TheInbox
+from sayso.inbox.pages.waterfall import draw_waterfalls
 from sayso.web.login import read_form
 from sayso.web.look import link
 
@@ -144,6 +145,7 @@ def _conversation(
         "transcript": render_conversation(
             conversation,
             current=current,
+            waterfalls=draw_waterfalls(inbox, conversation, current),
             feedback_link=lambda item: link(request, f"/feedback/{item.id}", **query),
             message_link=lambda seq: link(request, "/message", **source, seq=seq),
         ),

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from sayso.formats.span_figures import duration_in_words, duration_of, tokens_of
+from sayso.inbox import Conversation, Feedback, Inbox
 from sayso.inbox.pages.site import LOOK
 from sayso.inbox.reading.spans import Spans
 from sayso.inbox.reading.waterfall import Step, Waterfall, waterfall_of
@@ -21,16 +22,29 @@ _MAX_NAME_CHARACTERS = 200
 _MARKUP_CHARACTERS = 50  # what each name or value costs besides its text
 
 
-class Waterfalls:
-    """Those of one page, which share its room. Draw the one that matters most first."""
+def draw_waterfalls(
+    inbox: Inbox, window: Conversation, current: Feedback | None = None
+) -> dict[int, Markup]:
+    """By the seq of the message that each stands under. That of the `current` feedback is open."""
+    room, drawn = _Room(), {}
+    own = inbox.spans(current) if current else Spans()
+    if current and current.message_seq is not None and own:
+        drawn[current.message_seq] = room.draw(own, answer_id=current.message_id, is_open=True)
+    own_traces = {span.trace_id for span in own}
+    for seq, spans in inbox.traces(window).items():
+        if others := spans.without(own_traces):
+            drawn[seq] = drawn.get(seq, Markup()) + room.draw(others)
+    return drawn
+
+
+class _Room:
+    """What is left of one page's room for spans."""
 
     def __init__(self) -> None:
         self._steps = MAX_STEPS
         self._characters = MAX_CHARACTERS
 
     def draw(self, spans: Spans, *, answer_id: str | None = None, is_open: bool = False) -> Markup:
-        if not spans:
-            return Markup()
         waterfall = waterfall_of(spans)
         steps = _most_telling(waterfall, answer_id, max(self._steps, _FEWEST_STEPS))
         self._steps -= len(steps)

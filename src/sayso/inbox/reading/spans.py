@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -33,6 +33,9 @@ class Spans(tuple[Span, ...]):
     """Spans in order of their start. `more` were too many to read."""
 
     more = 0
+
+    def without(self, trace_ids: Container[str]) -> "Spans":
+        return _in_order((span for span in self if span.trace_id not in trace_ids), self.more)
 
 
 class _Search:
