@@ -52,13 +52,13 @@ class Reviewers:
         name = check_id(name, "A reviewer's name").strip()
         if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
             raise InvalidInput(f"A reviewer's name is 1 to {MAX_NAME_LENGTH} visible characters.")
-        if _folded(name) == OWNER.name:
+        if folded(name) == OWNER.name:
             raise InvalidInput("The name 'owner' stands for whoever has SAYSO_INBOX_TOKEN.")
         token = TOKEN_PREFIX + secrets.token_hex(24)
         row = {
             "id": secrets.token_hex(16),
             "name": name,
-            "folded_name": _folded(name),
+            "folded_name": folded(name),
             "role": check_choice(role, ROLES, "The role"),
             "digest": _digest(token),
             "created_at": clock.now(),
@@ -73,13 +73,13 @@ class Reviewers:
         """In alphabetical order."""
         with self._database.read() as connection:
             found = [Reviewer(*row) for row in connection.execute(_ALL)]
-        return sorted(found, key=lambda reviewer: _folded(reviewer.name))
+        return sorted(found, key=lambda reviewer: folded(reviewer.name))
 
     def remove(self, name: str) -> None:
         """End the reviewer's token and logins at once. Their work stays, under their name."""
-        folded = _folded(check_id(name, "A reviewer's name").strip())
+        key = folded(check_id(name, "A reviewer's name").strip())
         with self._database.write() as connection:
-            if not connection.execute(reviewers.delete().filter_by(folded_name=folded)).rowcount:
+            if not connection.execute(reviewers.delete().filter_by(folded_name=key)).rowcount:
                 raise InvalidInput("No reviewer has that name.")
 
 
@@ -96,7 +96,7 @@ def find(database: Database, reviewer_id: str) -> Reviewer | None:
     return None if row is None else Reviewer(*row)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from sayso.errors import SaysoError, SessionNotFound, StorageError, TargetNotFound
 from sayso.inbox.access import TeamLogin, current_reviewer
-from sayso.inbox.api import Inbox
+from sayso.inbox.facade import Inbox
 from sayso.inbox.pages import downloads, lists, overview, review
 from sayso.inbox.pages.site import LOOK
 
