@@ -20,6 +20,7 @@ from sayso.inbox.model import Conversation, Feedback, ReceivedMessage, ReceivedS
 from sayso.inbox.pages.conversation import render_conversation
 from sayso.inbox.pages.drafts import Draft, field
 from sayso.inbox.pages.site import LOOK, Posted, Selected, Selection, TheInbox, team_of
+from sayso.inbox.pages.waterfall import draw_waterfalls
 from sayso.inbox.review.request import MAX_ANSWER_BYTES
 from sayso.web.look import link
 
@@ -27,8 +28,8 @@ SessionId = Annotated[str, Query(alias="id")]
 _EDITED = "This feedback was edited while you were reading, so nothing was saved. Here it is now."
 _UNSAVED = "Nothing was saved."
 _OVERTAKEN = (
-    " {} changed the better answer while you were writing. Your draft is below it: save again to"
-    " put yours in its place."
+    " {} changed the better answer while you were writing. Both are under the conversation. Save"
+    " again to put yours in its place."
 )
 _EARLIER_ANSWERS_SHOWN = 10
 _NO_DRAFT = Draft()
@@ -189,6 +190,7 @@ def _conversation(
         "transcript": render_conversation(
             conversation,
             current=current,
+            waterfalls=draw_waterfalls(inbox, conversation, current),
             feedback_link=lambda item: link(request, f"/feedback/{item.id}", **query),
             message_link=lambda seq: link(request, "/message", **source, seq=seq),
         ),

@@ -7,8 +7,12 @@ const FAILURES = {
   413: "That is too long, so nothing was saved.",
 };
 const UNANSWERED = "The inbox did not confirm this. Save again: nothing will be added twice.";
-let isSaving = false;
 let isLeaving = false;
+
+// What was typed during a save would be lost.
+function freeze(isFrozen) {
+  for (const part of document.querySelectorAll(".work")) part.inert = isFrozen;
+}
 
 function say(words) {
   problem.textContent = words;
@@ -32,7 +36,7 @@ async function save(button) {
   } else if (answer.status === 409 || answer.status === 422) {
     // Nothing was saved. The same post again shows what is there now, around the draft.
     isLeaving = true;
-    form.inert = false;
+    freeze(false);
     form.requestSubmit(button);
   } else {
     say(answer.status === 403 ? await renewToken() : (FAILURES[answer.status] ?? UNANSWERED));
@@ -42,25 +46,26 @@ async function save(button) {
 form.addEventListener("submit", async (event) => {
   if (isLeaving && !form.inert) return;
   event.preventDefault();
-  if (isSaving) return;
+  if (form.inert) return;
   const focused = document.activeElement;
-  isSaving = form.inert = true; // what was typed meanwhile would be lost
+  freeze(true);
   await save(event.submitter).catch(() => say(UNANSWERED));
   if (isLeaving) return;
-  isSaving = form.inert = false;
+  freeze(false);
   focused.focus();
 });
 
 // A page that comes back from the browser's memory must not stay frozen.
 addEventListener("pageshow", ({ persisted }) => persisted && isLeaving && location.reload());
 
-form.addEventListener("keydown", (event) => {
+document.addEventListener("keydown", (event) => {
+  if (event.target.form !== form) return;
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.target.matches("select"))) return;
   event.preventDefault();
   form.requestSubmit();
 });
 
-for (const button of form.querySelectorAll("[data-text]")) {
+for (const button of document.querySelectorAll("[data-text]")) {
   button.addEventListener("click", () => {
     const answer = form.elements.better_answer;
     answer.setRangeText(button.dataset.text, answer.selectionStart, answer.selectionEnd, "end");
@@ -70,7 +75,7 @@ for (const button of form.querySelectorAll("[data-text]")) {
 
 const shownAssignee = form.elements.assignee.value;
 addEventListener("beforeunload", (event) => {
-  const isTypedIn = [...form.querySelectorAll("textarea, #labels")].some(
+  const isTypedIn = [...document.querySelectorAll(".work textarea, #labels")].some(
     (field) => field.value !== field.defaultValue.replace(/\r\n?/g, "\n"),
   );
   const isChanged = isTypedIn || form.elements.assignee.value !== shownAssignee;
