@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli import inbox_export, inbox_keys, inbox_reviewers
+from sayso.cli import inbox_export, inbox_keys, inbox_review, inbox_reviewers
 from sayso.cli.inbox_options import InboxDatabase, InboxSession, open_inbox
 from sayso.cli.options import OlderThan
 from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
@@ -109,6 +109,8 @@ def prune(
         say(f"{'Would erase' if dry_run else 'Erased'} {count(len(pruned), 'session')}.")
 
 
+commands.command()(inbox_review.queue)
+commands.command()(inbox_review.review)
 commands.command()(inbox_export.export)
 commands.add_typer(inbox_keys.commands, name="keys")
 commands.add_typer(inbox_reviewers.commands, name="reviewers")

@@ -123,12 +123,18 @@ def _print_feedback(item: Feedback) -> None:
         "app": " ".join(filter(None, (item.app, item.app_version))),
         "metadata": as_pairs(item.metadata),
         "usage": as_pairs(item.usage),
+        "assignee": item.assignee,
+        "labels": ", ".join(item.labels),
     }
     for name, text in facts.items():
         if text:
             print_indented(one_line(f"{name}: {text}"), "dim")
     if item.comment:
-        print_indented(f"reviewer: {item.comment}")
+        earlier = item.comment_count - 1
+        more = f" (after {count(earlier, 'earlier comment')})" if earlier else ""
+        print_indented(f"reviewer{more}: {item.comment}")
+    if item.better_answer:
+        print_indented(f"better answer: {item.better_answer}")
 
 
 def _spans(spans: Iterable[tuple[int, int]]) -> str:

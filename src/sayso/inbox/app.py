@@ -1,4 +1,4 @@
-"""The inbox as an ASGI app: the receiver, the review pages, health and metrics."""
+"""The inbox as an ASGI app: the receiver, the review pages, the API, health and metrics."""
 
 import logging
 import threading
@@ -13,12 +13,14 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from sayso.errors import StorageError
 from sayso.inbox import access, search
+from sayso.inbox.api import add_api
 from sayso.inbox.facade import Inbox, InboxSettings
 from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
 from sayso.inbox.pages.site import LOOK
 from sayso.inbox.receiver import Receiver, is_local
 from sayso.inbox.schema import sessions
+from sayso.version import VERSION
 from sayso.web.guards import Refusal, SecurityHeaders
 from sayso.web.login import new_token
 from sayso.web.serving import new_app
@@ -64,13 +66,20 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
             return PlainTextResponse("The inbox's database is unavailable.", 503)
 
     guards = [Depends(access.guard)]
-    app = new_app(title="Sayso inbox", openapi_url=None, lifespan=tidying, dependencies=guards)
+    app = new_app(
+        title="Sayso inbox",
+        version=VERSION,
+        openapi_url=None,
+        lifespan=tidying,
+        dependencies=guards,
+    )
     app.state.login = access.TeamLogin(database, secret, LOOK)
     app.add_middleware(SecurityHeaders)
     app.add_route("/v1/logs", receiver.receive, ["POST"])
     app.add_route("/healthz", health)
     app.add_route("/metrics", show_metrics)
     add_pages(app, inbox)
+    add_api(app)
     return app
 
 

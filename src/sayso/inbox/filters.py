@@ -10,7 +10,7 @@ from datetime import date
 from typing import Any, Literal
 
 from sayso.errors import InvalidInput
-from sayso.inbox.model import Filters
+from sayso.inbox.model import STATES, Filters
 
 METADATA = "meta."  # before a key, in an address
 _DAY = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
@@ -24,7 +24,8 @@ _FLAGS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
 class Filter:
     name: str  # of its field in `Filters`, and with hyphens of its option
     help: str
-    kind: Literal["text", "choice", "day", "flag"] = "text"
+    kind: Literal["text", "day", "flag"] = "text"
+    choices: tuple[str, ...] = ()
     in_links: str = ""  # where the pages spell it otherwise
 
     @property
@@ -38,12 +39,12 @@ class Filter:
 
 
 FILTERS = (
-    Filter("rating", "positive, negative or remark.", "choice"),
+    Filter("rating", "positive, negative or remark.", choices=("positive", "negative", "remark")),
     Filter("category", "Such as task-result."),
     Filter("model", "The model that gave the rated answer."),
     Filter("app", "The app's service name."),
     Filter("app_version", "The app's version.", in_links="version"),
-    Filter("state", "open, resolved or ignored.", "choice"),
+    Filter("state", "open, resolved or ignored.", choices=STATES),
     Filter("since", "First day, UTC.", "day"),
     Filter("until", "Last day, UTC.", "day"),
     Filter("search", "Words in the note or the conversation.", in_links="q"),
@@ -100,7 +101,7 @@ def read(
 
 def _value(one: Filter, text: str) -> Any:
     word = text.strip().lower()
-    if one.kind == "choice":
+    if one.choices:
         return _RATINGS.get(word, word)
     if one.kind == "flag":
         if word not in _FLAGS:

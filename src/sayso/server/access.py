@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from sayso.app import Sayso
 from sayso.consent.levels import is_narrower, narrowest
 from sayso.delivery.receipts import Receipt
-from sayso.errors import InvalidInput, SessionNotFound
+from sayso.errors import SessionNotFound
 from sayso.log.values import MAX_EVENT_BYTES
 from sayso.server.tokens import Claims, read_token
 from sayso.session.asking import held_to, is_retraction
@@ -19,6 +19,7 @@ from sayso.session.setup import Setup, open_chat, setup_of
 from sayso.settings import Share
 from sayso.web.guards import Refusal, capped
 from sayso.web.login import Login
+from sayso.web.shapes import check_query
 
 MAX_BODY_BYTES = MAX_EVENT_BYTES + 1024 * 1024
 _LONGEST_ESCAPE = len(r"\u0000")
@@ -143,17 +144,10 @@ class BackendRoute(APIRoute):
             if caller.claims and not self.admits_browsers:
                 raise forbidden("A browser token can rate, remark, preview and see status only.")
             if request.method != "GET" and request.scope["query_string"]:
-                self._check_query(request)
+                check_query(self, request)
             return await handle(capped(request, self._max_body_bytes(caller.setup)))
 
         return check_then_handle
-
-    def _check_query(self, request: Request) -> None:
-        """A misspelt or misplaced `share` that was ignored would share more than was meant."""
-        known = [parameter.alias for parameter in self.dependant.query_params]
-        if any(name not in known for name in request.query_params):
-            advice = f"only {', '.join(known)}" if known else "nothing. Put options in the body"
-            raise InvalidInput(f"This route's query takes {advice}.")
 
     def _admitted_handler(self) -> Handler:
         return super().get_route_handler()

@@ -2,8 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import Field
 
 from sayso.consent.entries import Fate
 from sayso.consent.home import Reason
@@ -14,11 +13,7 @@ from sayso.log.model import Role
 from sayso.server.bodies import Span
 from sayso.server.visibility import Unshown
 from sayso.settings import Mode, Share
-
-
-class Answer(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel)
-
+from sayso.web.shapes import Answer, ProblemDocument
 
 _FACTS = "The answer's model, app, usage and metadata, as they go with the feedback."
 _TO_OMIT = "On a message: the id that `omit` takes."
@@ -268,14 +263,9 @@ class Health(Answer):
     status: Literal["ok"]
 
 
-class Problem(Answer):
+class Problem(ProblemDocument):
     """RFC 9457. `current` comes with version-conflict, and the sizes with note-too-large."""
 
-    type: str
-    title: str
-    status: int
-    code: str
-    detail: str
     current: FeedbackItem | None = None
     max_bytes: int | None = None
     actual_bytes: int | None = None

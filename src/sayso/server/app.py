@@ -11,9 +11,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from sayso.aio import AsyncSayso
 from sayso.app import Sayso
 from sayso.errors import InvalidSettings
-from sayso.server import answers, problems
+from sayso.server import answers
 from sayso.server.access import Service
-from sayso.server.openapi import complete_document
 from sayso.server.pages import LOOK, add_pages
 from sayso.server.paths import KeepIdsEncoded
 from sayso.server.routes import feedback, sessions, sharing, subjects
@@ -22,8 +21,10 @@ from sayso.server.settings import ServerSettings
 from sayso.session.lender import callers_loop
 from sayso.session.setup import check_database
 from sayso.version import VERSION
+from sayso.web import problems
 from sayso.web.guards import HostAndOriginCheck, SecurityHeaders
 from sayso.web.login import Login
+from sayso.web.openapi import complete_document
 from sayso.web.serving import new_app
 
 
@@ -63,7 +64,15 @@ def create_app(
             raise InvalidSettings("The pages need a token to log in with. Set SAYSO_TOKEN.")
         add_pages(app, login)
     problems.add_handlers(app)
-    complete_document(app)
+    complete_document(
+        app,
+        problem=answers.Problem,
+        tokens={
+            "backend": "The value of SAYSO_TOKEN.",
+            "browser": "A token from tokens.issue, for one session and one rater.",
+        },
+        failure="The database, the server or the app's `history` failed, or the host is closing.",
+    )
     app.add_middleware(_LendLoop)
     is_host_checked = allowed_hosts is not None or settings.allowed_hosts
     _guard(app, settings.allowed_hosts if is_host_checked else ("*",), settings.allowed_origins)

@@ -3,20 +3,14 @@
 from typing import Annotated, Any, Self
 
 from fastapi import Path, Query
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic.alias_generators import to_camel
+from pydantic import Field, model_validator
 
 from sayso.feedback.items import Category, Rating
 from sayso.log.model import Role
 from sayso.log.values import MAX_SEQ
 from sayso.server.tokens import DEFAULT_TTL_SECONDS, MAX_TTL_SECONDS
 from sayso.settings import Share
-
-MAX_PAGE = 1000
-DEFAULT_PAGE = 100
-
-# `?ifVersion=&share=` means that neither is given.
-_blank_is_absent = BeforeValidator(lambda value: None if value == "" else value)
+from sayso.web.shapes import DEFAULT_PAGE, MAX_PAGE, Body, blank_is_absent
 
 _THROUGH_SEQ = "From a preview. Later events stay home."
 _METADATA = "Short strings, numbers or booleans. They leave with any rating that is not private."
@@ -25,28 +19,22 @@ _RESEND = "A receipt's seq, to preview sending it again."
 _AFTER = "The `next` of the page before."
 _RATER = "Who gives the feedback. A browser token brings its own."
 
-After = Annotated[int | None, Query(ge=-1, le=MAX_SEQ, description=_AFTER), _blank_is_absent]
-Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+After = Annotated[int | None, Query(ge=-1, le=MAX_SEQ, description=_AFTER), blank_is_absent]
 Span = Annotated[list[int], Field(min_length=2, max_length=2, description="First and last seq.")]
-ShareQuery = Annotated[Share | None, Query(), _blank_is_absent]
-RaterQuery = Annotated[str | None, Query(description=_RATER), _blank_is_absent]
-VersionQuery = Annotated[str | None, Query(alias="ifVersion"), _blank_is_absent]
+ShareQuery = Annotated[Share | None, Query(), blank_is_absent]
+RaterQuery = Annotated[str | None, Query(description=_RATER), blank_is_absent]
+VersionQuery = Annotated[str | None, Query(alias="ifVersion"), blank_is_absent]
 MessageQuery = Annotated[
-    str | None, Query(alias="messageId", description=_MESSAGE), _blank_is_absent
+    str | None, Query(alias="messageId", description=_MESSAGE), blank_is_absent
 ]
 Seq = Annotated[int, Path(ge=0, le=MAX_SEQ, description="The receipt's seq.", examples=[8])]
-ResendQuery = Annotated[int | None, Query(ge=0, le=MAX_SEQ, description=_RESEND), _blank_is_absent]
+ResendQuery = Annotated[int | None, Query(ge=0, le=MAX_SEQ, description=_RESEND), blank_is_absent]
 FreshQuery = Annotated[
     bool, Query(description="Ask the app's `history` what the rated ids mean now.")
 ]
 ThroughSeqQuery = Annotated[
-    int | None, Query(alias="throughSeq", description=_THROUGH_SEQ), _blank_is_absent
+    int | None, Query(alias="throughSeq", description=_THROUGH_SEQ), blank_is_absent
 ]
-
-
-class Body(BaseModel):
-    # A misspelt `share` or `maxShare` that was ignored would share more than was meant.
-    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True)
 
 
 class SessionOptions(Body):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -13,12 +14,14 @@ from sayso.log.model import Message
 from sayso.outbound.preview import Preview
 from sayso.session.handle import Session
 
+_camel = cache(to_camel)  # a page of feedback asks for the same few names thousands of times
+
 
 def to_document(value: Any) -> dict[str, Any]:
     """One of our dataclasses. An event's `data` is kept even when it is null."""
     pairs = ((field.name, getattr(value, field.name)) for field in fields(value))
     return {
-        to_camel(name): _nested(item) for name, item in pairs if item is not None or name == "data"
+        _camel(name): _nested(item) for name, item in pairs if item is not None or name == "data"
     }
 
 

@@ -8,11 +8,12 @@ from fastapi.responses import JSONResponse
 
 from sayso.server import answers, bodies
 from sayso.server.access import BackendRoute, Who
-from sayso.server.bodies import DEFAULT_PAGE, MAX_PAGE, After, Limit
+from sayso.server.bodies import After
 from sayso.server.paths import MessageId, SessionId
 from sayso.server.tokens import issue_token
 from sayso.session.browsing import session_page
 from sayso.session.documents import message_json, session_json, sessions_json, to_document
+from sayso.web.shapes import DEFAULT_PAGE, MAX_PAGE, Limit
 
 _Item = TypeVar("_Item")
 

@@ -15,6 +15,7 @@ from sayso.server.paths import SessionId
 from sayso.server.visibility import spoken_page
 from sayso.session import asking
 from sayso.session.documents import preview_json, status_json, to_document
+from sayso.web.shapes import DEFAULT_PAGE, Limit
 
 router = APIRouter(prefix="/api/sessions/{sessionId}", route_class=BrowserRoute, tags=["browser"])
 
@@ -30,7 +31,7 @@ def preview_sharing(
     resend: bodies.ResendQuery = None,
     rater: bodies.RaterQuery = None,
     after: bodies.After = None,
-    limit: bodies.Limit = bodies.DEFAULT_PAGE,
+    limit: Limit = DEFAULT_PAGE,
 ) -> Response:
     """What feedback would share, after redaction. Stores nothing and sends nothing.
 
