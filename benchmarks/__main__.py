@@ -10,6 +10,7 @@ NAMES = [
     "memory",
     "server",
     "inbox",
+    "team",
     "many_hosts",
     "importing",
     "redaction_recall",

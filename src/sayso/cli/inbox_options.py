@@ -30,7 +30,7 @@ def open_inbox(database: str | None) -> "Inbox":
     return Inbox(database)
 
 
-def with_filters(command: Callable[..., None]) -> Callable[..., None]:
+def with_filters(command: Callable[..., None], *, takes_blanks: bool = True) -> Callable[..., None]:
     """Put an option for each filter in the place of a command's parameter `filters`."""
     options = {option.name: option for option in _filter_options()}
 
@@ -40,6 +40,8 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
         pairs = [("metadata", pair) for pair in given.pop("metadata") or ()]
         pairs += ((name, str(value)) for name, value in given.items() if value is not None)
         try:
+            if not takes_blanks:
+                filters.refuse_blanks(pairs)
             selection = filters.read(pairs)
         except InvalidInput as error:
             raise typer.BadParameter(str(error)) from None

@@ -1,6 +1,7 @@
 """`sayso inbox queue` and `sayso inbox review`."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -41,7 +42,7 @@ def queue(
             say("There is more. Add --limit 0 to list it all.", stderr=True)
 
 
-@with_filters
+@partial(with_filters, takes_blanks=False)
 def review(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="In place of filters.")

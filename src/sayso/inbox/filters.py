@@ -99,6 +99,15 @@ def read(
     return Selection(query, Filters(**values, metadata=metadata))
 
 
+def refuse_blanks(given: Iterable[tuple[str, str]]) -> None:
+    """For a change of all that matches, which a script's unset variable must not widen."""
+    for name, text in given:
+        if not text.strip():
+            raise InvalidInput(
+                f"The filter {name[:40]} is blank. Give it a value, or leave it out."
+            )
+
+
 def _value(one: Filter, text: str) -> Any:
     word = text.strip().lower()
     if one.choices:

@@ -3,12 +3,13 @@
 import json
 from typing import Annotated, Any
 
-from fastapi import Path, Query, Response
+from fastapi import Path, Query, Request, Response
 
 from sayso.errors import InvalidInput, TargetNotFound
 from sayso.inbox.access import CurrentReviewer
 from sayso.inbox.api import shapes
 from sayso.inbox.facade import Inbox
+from sayso.inbox.filters import refuse_blanks
 from sayso.inbox.model import Feedback, Filters, Gap
 from sayso.inbox.reading.queue import GONE
 from sayso.inbox.requests import ExactlySelected, TheInbox
@@ -67,9 +68,14 @@ def review(
 
 
 def review_all(
-    me: CurrentReviewer, inbox: TheInbox, selection: ExactlySelected, body: shapes.ReviewOfMany
+    request: Request,
+    me: CurrentReviewer,
+    inbox: TheInbox,
+    selection: ExactlySelected,
+    body: shapes.ReviewOfMany,
 ) -> Response:
     """Make one change to the `ids`, or to all that the filters match. It commits 500 at a time."""
+    refuse_blanks(request.query_params.multi_items())
     change = body.named()
     ids, everything = change.pop("ids", None), change.pop("all", False)
     is_filtered = selection.filters != Filters()
