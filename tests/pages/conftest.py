@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import httpx
 import pytest
 
@@ -37,6 +39,20 @@ def client(url):
 def reviewer(page, url):
     page.goto(login_link(url, TOKEN))
     return page
+
+
+@pytest.fixture
+def log_in(inbox, url):
+    """Adds a reviewer, and returns a client that has their cookie, and their token as `token`."""
+    with ExitStack() as stack:
+
+        def add(name, role="reviewer"):
+            client = stack.enter_context(httpx.Client(base_url=url, timeout=60, verify=False))
+            client.token = inbox.reviewers.add(name, role=role)
+            assert client.get(login_link(url, client.token)).status_code == 303
+            return client
+
+        yield add
 
 
 @pytest.fixture

@@ -41,6 +41,7 @@ def test_a_reviewer_compares_arms_and_reads_an_answers_sources(arms, reviewer, u
 
     groups.get_by_role("link", name="B").click()
     expect(page.get_by_label("arm", exact=True)).to_have_value("B")
+    page.locator(".filters summary").click()
     page.get_by_label("Another key").fill(f"{'long' * 16} = {'x' * 256}")
     page.get_by_label(MARKUP).fill(MARKUP)
     page.get_by_role("button", name="Apply").click()

@@ -8,25 +8,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from sayso.inbox import Filters
 from tests.inbox.sending import NOON, bare, exchange, message, put, record
+from tests.pages.driving import click, notes, on_sqlite_only, press
 from tests.web.browsing import assert_accessible, watch
 
 DAY = 86_400_000
-on_sqlite_only = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
-
-
-def notes(page):
-    return page.locator(".queue .note")
-
-
-def press(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def click(page, role, name):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name).first.click()
 
 
 def test_a_rating_is_read_triaged_reopened_exported_and_erased(reviewer, host, inbox, url):
@@ -136,6 +123,7 @@ def test_keys_walk_and_triage_the_filtered_queue(reviewer, send, inbox, url):
     press(page, "o")
     press(page, "k")
     expect(said).to_contain_text("note 1")
+    page.keyboard.press("?")
     page.get_by_label("Single-key shortcuts").uncheck()
     page.reload()
     page.keyboard.press("c")
@@ -209,7 +197,9 @@ def test_what_is_absent_or_inherited_is_marked_in_place(reviewer, send, inbox, u
             "Shared, but not received: events 7–8",
         ]
     )
-    expect(page.locator(".notice")).to_contain_text("Not received: events 7–8. Withheld: event 6.")
+    expect(page.locator(".notice.warn")).to_contain_text(
+        "Not received: events 7–8. Withheld: event 6."
+    )
     click(page, "link", "Review")
     expect(page.get_by_role("region", name="Feedback")).to_contain_text("Slow today")
 
@@ -244,15 +234,18 @@ def test_markup_in_every_field_stays_text(reviewer, send, inbox, url):
     page.goto(url + paths[4])
     page.get_by_label("Comment for your team").fill(markup("comment"))
     click(page, "button", "Save comment")
-    expect(page.get_by_label("Comment for your team")).to_have_value(markup("comment"))
+    inbox.reviewers.add(name := "\"'><img src=//a.example/name onerror=alert(1)>")
+    work = {"labels": [name.replace("name", "label")], "assignee": name, "comment": "Seen"}
+    for answer in ("earlier", "better"):
+        inbox.review(paths[4].rpartition("/")[2], by=name, better_answer=markup(answer), **work)
     text = ""
-    filtered = "?" + "&".join(f"{name}={markup(name)}" for name in ("q", "model", "app"))
+    filtered = "?" + "&".join(f"{name}={markup(name)}" for name in ("q", "model", "app", "label"))
     for path in [*paths, f"/{filtered}", f"/export{filtered}"]:
         assert page.goto(url + path).status == 200
         expect(page.locator("body :is(img, script)")).to_have_count(0)
         text += page.locator("main").text_content()
     shown = "session cwd parent_id question tool argument why answer model note correction"
-    shown += " category rater remark app comment"
+    shown += " category rater remark app comment name label earlier better"
     assert set(shown.split()) <= set(re.findall(r"<img src=//a\.example/(\w+)", text))
     assert seen == []
 
@@ -273,6 +266,10 @@ def test_every_page_passes_axe_and_fits_a_phone(reviewer, send, inbox, url):
         *exchange("liked", rating="positive", time=NOON + DAY),
         resource={"service.name": long},
     )
+    inbox.reviewers.add(name := long[:64])
+    inbox.review_all(Filters(), by=name, assignee=name, labels=[name, "a"], comment=long)
+    for text in (long, "Better"):
+        inbox.review(every_page(inbox)[4].rpartition("/")[2], by=name, better_answer=text)
     for path in [*every_page(inbox), "/?rating=remark&q=none", "/feedback/gone", "/login"]:
         page.goto(url + path)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
