@@ -194,3 +194,21 @@ def test_generated_requests_get_no_5xx_and_answers_that_fit_the_document(client,
     for result in schema.get_all_operations():
         try_out(result.ok())
     assert len(succeeded) == 5
+
+
+def test_the_manuals_examples_run(client, inbox, database, tmp_path):
+    if not shutil.which("curl"):
+        missing("curl is not installed")
+    ingest(inbox, *exchange("weather", note="wrong city"))
+    [item] = inbox.feedback()
+    manual = ROOT / "docs" / "inbox-api.md"
+    text = manual.read_text("utf-8").replace("http://127.0.0.1:4318", str(client.base_url))
+    commands = re.findall(r"^\$ ((?:.*\\\n)*.*)", text, re.MULTILINE)
+    given = {"ID": item.id, "SAYSO_INBOX_TOKEN": "reviewer-token", "SAYSO_INBOX_DATABASE": database}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    lines = "\n".join(commands).replace("curl ", "curl --fail --noproxy '*' ")
+    subprocess.run(["bash", "-ec", lines], env=os.environ | given | {"PATH": path}, check=True)
+    exec(script(manual, "python").replace('"inbox.db"', repr(database)), {})
+    item = inbox.get(item.id)
+    assert (item.assignee, item.better_answer) == ("owner", "Canberra.")
+    assert [comment.by for comment in inbox.comments(item.id)] == ["owner", "triage-bot"]
