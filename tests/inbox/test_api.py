@@ -3,6 +3,10 @@
 import dataclasses
 import json
 import os
+import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -19,7 +23,9 @@ from sayso.inbox import Change, Feedback, Filters, create_app, filters
 from sayso.inbox.api import shapes
 from sayso.web.serving import serve_in_thread
 from tests.inbox.sending import NOON, exchange, facts, ingest, message, put
+from tests.support.requirements import ROOT, missing
 from tests.support.snapshots import assert_matches
+from tests.test_docs import script
 
 OWNER = {"Authorization": "Bearer reviewer-token"}
 pytestmark = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
@@ -196,7 +202,7 @@ def test_generated_requests_get_no_5xx_and_answers_that_fit_the_document(client,
     assert len(succeeded) == 5
 
 
-def test_the_manuals_examples_run(client, inbox, database, tmp_path):
+def test_the_manuals_examples_run(client, inbox, database):
     if not shutil.which("curl"):
         missing("curl is not installed")
     ingest(inbox, *exchange("weather", note="wrong city"))
