@@ -7,7 +7,7 @@ PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people
+.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-nginx
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -28,7 +28,7 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-interop: interop-lowest interop-people
+interop: interop-lowest interop-people interop-nginx
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
@@ -39,6 +39,10 @@ interop-lowest: $(LOWEST)/installed
 interop-people: $(DEV)/installed
 	SAYSO_PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/sayso people fetch
 	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
+
+# Needs nginx and openssl on the PATH.
+interop-nginx: $(DEV)/installed
+	REQUIRE_ALL_TESTS=1 $(DEV)/bin/python -m pytest tests/pages/behind_nginx.py $(ARGS)
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)

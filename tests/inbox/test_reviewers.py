@@ -17,7 +17,18 @@ on_sqlite_only = pytest.mark.parametrize("new_database", ["sqlite"], indirect=Tr
 def test_a_name_is_one_persons_and_only_the_tokens_hash_is_stored(inbox, database):
     token = inbox.reviewers.add(" Zoë ", role="admin")
     inbox.reviewers.add("ann")
-    for name in ("ZOË", "Zoe\u0308", "Owner", "", " ", "a\nb", "a\0", "\u202eann", "x" * 65, None):
+    for name in (
+        "ZOË",
+        "Zoe\u0308",
+        "Owner",
+        "",
+        " ",
+        "a\x1bb",
+        "a\0",
+        "\u202eann",
+        "x" * 65,
+        None,
+    ):
         with pytest.raises(InvalidInput):
             inbox.reviewers.add(name)
     with pytest.raises(InvalidInput, match="reviewer, admin"):

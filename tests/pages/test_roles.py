@@ -18,10 +18,13 @@ from tests.pages.driving import hidden_fields, on_sqlite_only
 pytestmark = on_sqlite_only
 PROXIED = {"X-Forwarded-For": "192.0.2.1"}
 WITHOUT_A_LOGIN = {"GET /login", "POST /login", "GET /healthz", "POST /v1/logs"}
+WITHOUT_A_LOGIN |= {"GET /openapi.json", "GET /api/openapi.json"}
 # Adding a route here says that it neither erases, exports nor configures.
 FOR_REVIEWERS = {
     *("GET /", "POST /bulk", "GET /sessions", "GET /session", "GET /message", "GET /overview"),
     *("GET /feedback/{}", "POST /feedback/{}", "POST /logout"),
+    *("GET /api/feedback", "GET /api/feedback/{}", "GET /api/changes"),
+    *("PATCH /api/feedback", "PATCH /api/feedback/{}"),
 }
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, select
 
 from sayso import clock
 from sayso.errors import InvalidInput
+from sayso.inbox.review.request import MAX_NAME, tidy
 from sayso.inbox.schema import reviewers
 from sayso.log.values import check_choice, check_id
 from sayso.storage.database import Database
@@ -18,7 +19,7 @@ from sayso.storage.database import Database
 Role = Literal["reviewer", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 TOKEN_PREFIX = "sayso_reviewer_"
-MAX_NAME_LENGTH = 64
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # part of the spelling of many names
 
 _ALL = select(*reviewers.c["name", "role", "created_at"])
 _BY_ID = _ALL.where(reviewers.c.id == bindparam("id"))
@@ -49,9 +50,9 @@ class Reviewers:
 
     def add(self, name: str, *, role: Role = "reviewer") -> str:
         """Returns the reviewer's token, which cannot be shown again."""
-        name = check_id(name, "A reviewer's name").strip()
-        if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
-            raise InvalidInput(f"A reviewer's name is 1 to {MAX_NAME_LENGTH} visible characters.")
+        name = tidy(check_id(name, "A reviewer's name"))
+        if not 0 < len(name) <= MAX_NAME or not name.translate(_JOINERS).isprintable():
+            raise InvalidInput(f"A reviewer's name is 1 to {MAX_NAME} visible characters.")
         if folded(name) == OWNER.name:
             raise InvalidInput("The name 'owner' stands for whoever has SAYSO_INBOX_TOKEN.")
         token = TOKEN_PREFIX + secrets.token_hex(24)
@@ -77,7 +78,7 @@ class Reviewers:
 
     def remove(self, name: str) -> None:
         """End the reviewer's token and logins at once. Their work stays, under their name."""
-        key = folded(check_id(name, "A reviewer's name").strip())
+        key = folded(tidy(check_id(name, "A reviewer's name")))
         with self._database.write() as connection:
             if not connection.execute(reviewers.delete().filter_by(folded_name=key)).rowcount:
                 raise InvalidInput("No reviewer has that name.")
