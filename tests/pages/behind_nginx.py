@@ -1,5 +1,6 @@
 """The manual's nginx configuration, on loopback. Run it with `make interop-nginx`."""
 
+import os
 import re
 import secrets
 import shutil
@@ -35,8 +36,10 @@ def configuration(folder, port, upstream):
         server = server.replace(theirs, str(ours))
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     temporary = "".join(f"{kind}_temp_path {folder}/{kind};\n" for kind in kinds)
+    # Started by root, nginx looks for a group "nobody", which Debian lacks.
+    user = "user root;" if os.geteuid() == 0 else ""
     return (
-        f"daemon off; master_process off; pid {folder}/pid; events {{}}\n"
+        f"{user} daemon off; master_process off; pid {folder}/pid; events {{}}\n"
         f"http {{ access_log {folder}/access.log;\n{temporary}{server}}}"
     )
 

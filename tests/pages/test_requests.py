@@ -26,7 +26,8 @@ def test_no_page_opens_without_the_login_and_an_ingest_key_is_none(
     send(*exchange("s", answer="private answer", note="private note"))
     item, key = next(inbox.feedback()), inbox.keys.create("app")
     for method, pattern, _ in _PAGES:
-        path = pattern.format(feedback_id=item.id, format="jsonl") + "?id=s&seq=1"
+        path = pattern.format(feedback_id=item.id, format="jsonl")
+        path += "" if path.startswith("/export") else "?id=s&seq=1"
         for headers in ({}, {"Authorization": f"Bearer {key}"}):
             answer = stranger.request(method, path, headers=headers, data={"state": "ignored"})
             assert answer.status_code == 401

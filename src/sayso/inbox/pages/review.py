@@ -93,12 +93,11 @@ def save_review(
             problem += _OVERTAKEN.format(item.better_answer_by or "Someone")
         return _review(request, inbox, selection, item, Window(), status, problem, draft)
     except (TargetNotFound, SessionNotFound, StorageError) as error:
-        status = 404
-        if isinstance(error, StorageError):
-            status = 503
+        is_gone = not isinstance(error, StorageError)
+        if not is_gone:
             _log.error("%s", error)
-        shown = {"detail": str(error), "draft": draft, "query": selection.query}
-        return LOOK.page(request, "unsaved.html", status=status, **shown)
+        shown = {"detail": str(error), "is_gone": is_gone, "draft": draft, "query": selection.query}
+        return LOOK.page(request, "unsaved.html", status=404 if is_gone else 503, **shown)
 
 
 def show_session(
