@@ -193,3 +193,7 @@ class AsyncSayso:
 
     async def __aexit__(self, *_exception: object) -> None:
         await self.close()
+
+
+def sync_of(sayso: AsyncSayso) -> Sayso:
+    return sayso._sync

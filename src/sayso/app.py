@@ -180,6 +180,8 @@ class Sayso:
 
     def _close(self, timeout: float) -> None:
         with self._closing:
+            for feeder in list(self._host.feeders):
+                feeder.finish()
             if self not in runtime.running or not self._host.gate.close():
                 return
             runtime.running.discard(self)
@@ -193,6 +195,7 @@ class Sayso:
                 self._database.close()
 
     def _deliver_at_exit(self, spent: float) -> None:
+        self._host.catch_up()
         if self._host.courier is not None:
             self._host.courier.deliver_last(max(0, self._shutdown_timeout - spent))
 
@@ -203,11 +206,18 @@ class Sayso:
         self._closing = threading.RLock()
         self._host.gate.reset_after_fork()
         self._host.janitor.reset_after_fork()
+        for feeder in self._host.feeders:
+            feeder.reset_after_fork()
         if self._host.courier is not None:
             self._host.courier.reset_after_fork()
             # An exporter may not survive a fork, so a child uses it only once it has feedback.
             if not self._has_exporter:
                 self._host.courier.keep_watch()
+
+
+def host_of(sayso: Sayso) -> Host:
+    """For the span processor, which records beside the public calls."""
+    return sayso._host
 
 
 def _check_exporter(exporter: object, destination: str | None, endpoint: str | None) -> None:

@@ -44,6 +44,18 @@ class Lender(Protocol):
         """Call outside any transaction. Returns what brings the locked log up to date."""
 
 
+class Feeder(Protocol):
+    """Records in the background, as the span processor does, and so may be behind."""
+
+    def catch_up(self, session_id: str | None) -> None:
+        """Record what it holds of one session, or of all. Call outside any transaction."""
+
+    def finish(self) -> None:
+        """Record all that it holds, and take no more."""
+
+    def reset_after_fork(self) -> None: ...
+
+
 @dataclass
 class Host:
     gate: Gate
@@ -56,9 +68,16 @@ class Host:
     app: App
     lender: Lender | None
     subscribers: dict[object, Callable[[FeedbackEvent], object]] = field(default_factory=dict)
+    feeders: list[Feeder] = field(default_factory=list)
+
+    def catch_up(self, session_id: str | None = None) -> None:
+        """So that a call sees, and a deletion or a revocation takes, all that came before it."""
+        for feeder in self.feeders:
+            feeder.catch_up(session_id)
 
     @contextmanager
     def reading(self, header: Header) -> Iterator[Log]:
+        self.catch_up(header.id)
         with self.gate.read() as connection:
             log = catalog.read_log(connection, header)
             log.app = self.app
@@ -72,6 +91,7 @@ class Host:
 
         With `reaches_imports`, an imported session may go on to lock its copies.
         """
+        self.catch_up(header.id)
         for _ in range(_LOOKS):
             look = self._look(header) if asks_app else None
             with suppress(_Overtaken), self.gate.write() as connection:

@@ -11,7 +11,7 @@ from sayso.inbox import Inbox
 from sayso.outbound.preview import PreviewRecord
 from tests.support.snapshots import assert_matches
 
-INTEGRATIONS = ("gradio", "langchain", "openai_agents", "pydantic_ai", "streamlit")
+INTEGRATIONS = ("gradio", "langchain", "openai_agents", "otel", "pydantic_ai", "streamlit")
 ONLY_RETURNED = ("Session", "AsyncSession", "Preview", "Export")  # their constructors are private
 MODULES = [
     "sayso",

@@ -15,6 +15,7 @@ These apply it as a conversation is logged:
     keeper            the only writer of what stays home
     retellings        keeps home the summaries of that
     digests, revoked  knowing such text again when it returns
+    span_ties         which messages an app's spans are about
 
 These apply it when feedback is given:
 
@@ -29,5 +30,5 @@ These find one person's data, and take it back:
     erasing           one rater's feedback in a session that is not theirs
 
 The rest is storage (outline, state, marks, grants, receipts), sessions with a past (inheritance,
-upgrade, deleted, revocability), and the name of a recipient (destination).
+upgrade, deleted, deletions, revocability), and the name of a recipient (destination).
 """

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from sayso.consent import outline, revoked, state, taking_out, traces
+from sayso.consent import outline, revoked, span_ties, state, taking_out, traces
 from sayso.consent.home import KeptHome
 from sayso.consent.keeper import Keeper
 from sayso.consent.scope import TurnEvents
@@ -26,6 +26,7 @@ def inherit(parent: Log, fork: Log) -> None:
     """What the parent keeps home today, the fork does too, wherever it was cut."""
     last = fork.next_seq - 1
     _inherit_outline(parent, fork, last)
+    span_ties.inherit(parent, fork)
 
     memory = state.memory(parent)
     revoked_at = memory.home.revoked_at

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
-from sayso.consent import marks, outline, revoked, state
+from sayso.consent import marks, outline, revoked, span_ties, state
 from sayso.consent.changes import Change
 from sayso.consent.entries import Entry
 from sayso.consent.fates import is_unanswered
@@ -32,18 +32,29 @@ class Keeper:
             state.save_home(self._log, self.home)
 
     def keep(self, reason: Reason, seqs: Ranges, *, spare_from: int | None = None) -> None:
-        """Keep text home, with whatever may retell it.
+        """Keep text home, with its spans and whatever may retell it.
 
         A change gives `spare_from`, its first seq: its own messages are judged apart, and what was
         home before it has had its summaries judged.
         """
         new = seqs if spare_from is None else seqs - self.home.text()
-        self.home.add(reason, seqs)
+        self.home.add(reason, seqs | span_ties.about(self._log, seqs))
         before = self._log.next_seq if spare_from is None else spare_from
         retelling = outline.retelling(self._log, new, before=before)
         self.home.add("retold", Ranges.of(entry.seq for entry in retelling))
         if new & self.progress.window:
             self.progress.is_window_home = True
+
+    def keep_with(self, messages: Ranges, spans: Ranges) -> None:
+        """New spans stay home if their messages do. They hold no text, so they retell nothing."""
+        for reason, seqs in list(self.home.marked.items()):
+            if reason != "retold" and messages & seqs:
+                self.home.add(reason, spans)
+
+    def revoke_late(self, entries: Sequence[Entry]) -> None:
+        """These were said before the revocation, and only logged after it."""
+        revoked.know(self._log, (d for entry in entries for d in entry.digests.split()))
+        self.keep("revoked", Ranges.of(entry.seq for entry in entries))
 
     # Revoking and clearing
 
@@ -118,7 +129,7 @@ class Keeper:
     def omit(self, digests: Set[str]) -> Ranges:
         """Keep home each message that says any of this. Writes nothing.
 
-        Returns them and all that may retell them, also where that was home for another reason.
+        Returns them, their spans and all that may retell them, even what was home already.
         """
         if not digests:
             return Ranges()
@@ -126,7 +137,8 @@ class Keeper:
         seqs = Ranges.union(_saying(page, digests) for page in outline.pages(self._log))
         self.keep("omitted", seqs)
         retelling = outline.retelling(self._log, seqs, before=self._log.next_seq)
-        return seqs and seqs | Ranges.of(entry.seq for entry in retelling) | self.home.bookkeeping
+        along = Ranges.of(entry.seq for entry in retelling) | span_ties.about(self._log, seqs)
+        return seqs and seqs | along | self.home.bookkeeping
 
     def doubt_summaries(self) -> None:
         """A copy of a conversation can hold a summary of turns that it lacks."""

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sayso.consent import fates, outline, summaries, taking_out
+from sayso.consent import fates, outline, span_ties, summaries, taking_out
 from sayso.consent.changes import Change
 from sayso.consent.digests import Digester
 from sayso.consent.entries import KINDS, REPLIES, Entry
@@ -89,6 +89,19 @@ class Recorder:
         self._turns.join(outline.turn_of(self.log, answer), event.seq)
         if self.keeper.progress.has_revoked:
             self.keeper.home.add("revoked", Ranges.of([event.seq]))
+
+    def append_spans(self, drafts: Sequence[Draft], trace_id: str, about: Ranges) -> None:
+        """Spans of one trace, which belong to the turn of these messages however late they come."""
+        if not (drafts and about.hull):
+            return
+        self._write()
+        turn, events = outline.turn_of(self.log, about.hull[1]), self.log.append(drafts)
+        for event in events:
+            self._turns.join(turn, event.seq)
+        first, last = events[0].seq, events[-1].seq
+        span_ties.add(self.log, [span_ties.Tie(first, last, trace_id, about)])
+        self.keeper.keep_with(about, Ranges([(first, last)]))
+        self._write()
 
     def note_not_kept(self, stand_ins: Iterable[int]) -> None:
         """The app no longer gives the text of these events."""

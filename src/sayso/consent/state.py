@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 from sqlalchemy import bindparam, select
 
-from sayso.consent import outline
+from sayso.consent import outline, span_ties
 from sayso.consent.home import EVERYTHING, KeptHome, Reason
 from sayso.consent.policy import SessionPolicy
 from sayso.errors import StorageError
@@ -118,6 +118,7 @@ def save_home(log: Log, home: KeptHome) -> None:
 def remove(log: Log) -> None:
     """Forget a session that is being deleted, but for the digests of what it revoked."""
     outline.remove(log)
+    span_ties.remove(log)
     log.connection.execute(consents.delete().where(_ours), {"lifecycle": log.lifecycle_id})
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, exists, or_, select, union_all
 
-from sayso.consent import outline, state
+from sayso.consent import outline, span_ties, state
 from sayso.consent.fates import is_unanswered
 from sayso.consent.home import KeptHome, Reason
 from sayso.consent.policy import Policy
@@ -141,12 +141,14 @@ class Drafter:
         if answer is not None:
             number = outline.turn_of(self._log, answer)
             turn = outline.read_turn(self._log, number)
-            return number, turn, turn.exchange(answer)
+            exchange = turn.exchange(answer)
+            return number, turn, exchange | span_ties.of_exchange(self._log, exchange)
         latest = outline.last_spoken(self._log, at=last)
         if latest is None:
             return None, TurnEvents(), Ranges()
         turn = outline.read_turn(self._log, latest.turn)
-        return latest.turn, turn, turn.seqs | Ranges.of([latest.seq])
+        exchange = turn.seqs | Ranges.of([latest.seq])
+        return latest.turn, turn, exchange | span_ties.of_exchange(self._log, exchange)
 
     def _other_raters(self, rater: str | None) -> Ranges:
         key = {"lifecycle": self._log.lifecycle_id, "rater": rater or ""}

@@ -72,6 +72,7 @@ class Log:
     borrows: bool = False  # whether the app keeps the text, and messages are stand-ins for it
     app: App | None = None  # the one whose answers these are; an import has none
     lent: dict[int, Callable[[], str]] = field(default_factory=dict)  # stand-ins' real data
+    time: int | None = None  # when what is appended happened, if that was not just now
 
     @classmethod
     def read(cls, connection: Connection, lifecycle_id: str) -> "Log":
@@ -91,7 +92,7 @@ class Log:
 
     def append(self, drafts: Sequence[Draft]) -> list[Event]:
         """Append all of `drafts`, in order."""
-        now = clock.now()
+        now = clock.now() if self.time is None else self.time
         rows = [self._next_row(draft, now) for draft in drafts]
         if rows:
             try:

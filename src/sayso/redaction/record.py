@@ -1,5 +1,6 @@
 """The outbound copy of an event, and which of its fields are Sayso's own."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -27,6 +28,7 @@ class Field(Enum):
 
     FIXED = auto()
     CONTENT = auto()
+    CODE = auto()  # fixed where it has the form of a span's id, time or kind; otherwise content
 
 
 Envelope: TypeAlias = Mapping[str, "Field | Envelope"]
@@ -57,6 +59,13 @@ ENVELOPES: Mapping[str, Envelope] = {
         "answerSeq": Field.CONTENT,
         "tools": _fields(fixed="", content="name description parameters"),
     },
+    "otel/span": {
+        **dict.fromkeys(("traceId", "spanId", "parentSpanId", "kind"), Field.CODE),
+        **dict.fromkeys(("startNanos", "endNanos", "inputs", "outputs"), Field.CODE),
+        **_fields(fixed="", content="name attributes scope keptHome"),
+        "status": {"code": Field.CODE, "message": Field.CONTENT},
+        "events": {"timeNanos": Field.CODE, **_fields(fixed="", content="name attributes")},
+    },
     "feedback/record": _fields(fixed="category rater", content="text"),
     "feedback/facts": {
         **_fields(fixed="", content="model usage metadata"),
@@ -69,7 +78,19 @@ _IDS: Mapping[str, tuple[tuple[str, ...], ...]] = {
     "feedback/message-put": (("sessionId",), ("item", "messageId"), ("item", "rater")),
 }
 
+_CODE = re.compile(
+    "[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    "|unset|ok|error|internal|server|client|producer|consumer"
+)
+
 Ids: TypeAlias = dict[tuple[str, ...], Any]
+
+
+def is_code(value: Any) -> bool:
+    """A random id or a time can look like a card's number, or hold a masked phrase."""
+    if isinstance(value, list):
+        return all(map(is_code, value))
+    return type(value) is int or (isinstance(value, str) and bool(_CODE.fullmatch(value)))
 
 
 def read_ids(type: str, data: Any) -> Ids:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sayso.redaction import nested
 from sayso.redaction.labels import label_of, labels_in
-from sayso.redaction.record import ENVELOPES, Envelope, Field, Record
+from sayso.redaction.record import ENVELOPES, Envelope, Field, Record, is_code
 
 # Ordinary escaping doubles at each layer, so no event within the size limit has this many.
 _MAX_LAYERS = 32
@@ -73,9 +73,9 @@ class Rewriter:
                     while key in rewritten or key in members or key in envelope:
                         copies[changed] = copies.get(changed, 1) + 1
                         key = f"{changed} ({copies[changed]})"
-            elif field is Field.CONTENT:
+            elif field is Field.CONTENT or (field is Field.CODE and not is_code(value)):
                 value = self._value(value, "", layer)
-            elif field is not Field.FIXED:
+            elif not isinstance(field, Field):
                 value = self._enveloped(value, field)
             rewritten[key] = value
         return rewritten

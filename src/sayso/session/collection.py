@@ -68,6 +68,7 @@ class Sessions:
 
         With `history`, every id names one of the app's chats, unless its session was deleted.
         """
+        self._host.catch_up(check_id(id, "The session id"))
         with self._host.gate.read() as connection:
             try:
                 return Session(self._host, catalog.find(connection, id))
@@ -155,7 +156,7 @@ class Sessions:
         `SessionNotFound` as `revoke` does.
         """
         host = self._host
-        check_id(id, "The session id")
+        host.catch_up(check_id(id, "The session id"))
         with host.gate.read() as connection:
             lifecycles = deleted.lifecycles(connection, id, host.builder.keyed_hash)
             try:
@@ -222,6 +223,7 @@ class Sessions:
         return catalog.unstored(connection, id, derived_lifecycle(self._host, id))
 
     def _headers(self, idle_since: int | None = None) -> Iterator[catalog.Header]:
+        self._host.catch_up()
         after = None
         while True:
             with self._host.gate.read() as connection:

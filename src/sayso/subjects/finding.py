@@ -28,6 +28,7 @@ class Found:
 
 
 def find(host: Host, name: str) -> Found:
+    host.catch_up()
     keyed_hash = host.builder.keyed_hash
     with host.gate.read() as connection:
         once_theirs = traces.of_person(connection, name, "subject", keyed_hash)

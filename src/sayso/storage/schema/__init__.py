@@ -9,4 +9,4 @@ from sayso.storage.versions import Schema
 
 __all__ = ["HOST", "consent", "delivery", "log"]
 
-HOST = Schema("host", tables, revisions=tuple(f"host_{n:04}" for n in range(1, 9)))
+HOST = Schema("host", tables, revisions=tuple(f"host_{n:04}" for n in range(1, 10)))

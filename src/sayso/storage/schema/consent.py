@@ -94,3 +94,26 @@ unoutlined = Table(
     Column("lifecycle_id", Text, primary_key=True),
     Column("share_from", BigInteger, nullable=False),  # where a clear or a revocation had left it
 )
+
+# One row for each run of an app's spans in a log. See `consent.span_ties`.
+span_ties = Table(
+    "span_ties",
+    tables,
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("anchor", BigInteger, primary_key=True),  # the highest seq in `about`
+    Column("first_seq", BigInteger, primary_key=True),
+    Column("last_seq", BigInteger, nullable=False),
+    Column("trace_id", Text, nullable=False),
+    Column("about", Text, nullable=False),  # ranges
+    sqlite_with_rowid=False,
+)
+
+# So that a trace which was under way cannot bring its session back. See `consent.deletions`.
+recent_deletions = Table(
+    "recent_deletions",
+    tables,
+    Column("session", Text, primary_key=True),  # a keyed hash of its id
+    Column("deleted_at", BigInteger, nullable=False),
+    Index("recent_deletions_time", "deleted_at"),
+    sqlite_with_rowid=False,
+)

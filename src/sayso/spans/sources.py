@@ -1,0 +1,60 @@
+"""A retriever's documents, as the sources of the answer that followed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from sayso.errors import InvalidInput
+from sayso.log.details import MAX_SOURCES, Details, Source
+from sayso.spans.quoting import is_excerpt, letters_in, quotes
+from sayso.spans.steps import Step, decoded, dig, unflattened
+
+DOCUMENT_KEYS = ("retrieval.documents", "gen_ai.retrieval.documents")
+
+
+def sources_of(
+    steps: Iterable[Step], *, earlier: Sequence[str], exchange: Sequence[str]
+) -> list[Source]:
+    """`earlier` and `exchange` are the letters of other turns' messages, and of this turn's.
+
+    A retriever may be the chat's memory, so a document that repeats another turn is left out. One
+    that repeats a message of this turn loses its text, which could not be omitted apart from that.
+    """
+    found: list[Source] = []
+    for document in (one for step in steps for one in _documents(step)):
+        fields = [letters_in(value) for value in document.values() if isinstance(value, str)]
+        text = letters_in(document.get("text", ""))
+        if any(quotes(field, earlier) for field in fields) or is_excerpt(text, earlier):
+            continue
+        if text and (text in exchange or is_excerpt(text, exchange) or quotes(text, exchange)):
+            del document["text"]
+        if document and document not in found and len(found) < MAX_SOURCES:
+            found.append(document)
+    while found:
+        with suppress(InvalidInput):
+            return list(Details.checked(sources=found).sources)
+        del found[len(found) // 2 :]
+    return found
+
+
+def _documents(step: Step) -> Iterator[dict[str, Any]]:
+    attributes = step.span.attributes
+    listed = decoded(attributes.get("gen_ai.retrieval.documents"))
+    flat = unflattened(attributes, "retrieval.documents").values()
+    given = [{key.removeprefix("document."): value for key, value in one.items()} for one in flat]
+    for document in listed if isinstance(listed, list) else given:
+        about = decoded(dig(document, "metadata"))
+        fields = {
+            "title": dig(document, "title") or dig(about, "title"),
+            "uri": dig(document, "uri") or _first(about, "source", "url", "uri"),
+            "text": _first(document, "content", "text"),
+            "id": dig(document, "id"),
+        }
+        source: dict[str, Any] = {k: v for k, v in fields.items() if isinstance(v, str) and v}
+        if source and type(score := dig(document, "score")) in (int, float) and abs(score) < 1e18:
+            source["score"] = score
+        yield source
+
+
+def _first(holder: Any, *keys: str) -> Any:
+    return next(filter(None, (dig(holder, key) for key in keys)), None)
