@@ -110,6 +110,18 @@ def test_a_lost_reply_or_an_ended_login_keeps_the_comment_and_adds_it_once(
     assert [said.text for said in inbox.comments(item.id)] == ["Once", "Between"]
 
 
+def test_back_returns_to_the_same_page_and_the_next_row(browse, send, monkeypatch):
+    monkeypatch.setattr("sayso.inbox.pages.lists.PAGE_SIZE", 3)
+    send(*(r for n in range(6) for r in exchange(f"s{n}", note=f"n{n}", time=NOON - n)))
+    page = browse("Ann", "/?state=open")
+    press(page, "n")
+    page.keyboard.type("jj")
+    for key in ("Enter", "e", "u"):
+        press(page, key)
+    expect(notes(page)).to_have_text(["n3", "n5"])
+    expect(page.get_by_role("link", name="n5")).to_be_focused()
+
+
 def test_keys_select_label_assign_and_filter_the_queue(browse, send, inbox, url):
     for n in range(5):
         send(*exchange(f"s{n}", note=f"n{n}", rater=f"r{n % 2}", time=NOON - n))

@@ -66,8 +66,15 @@ form.addEventListener("keydown", (event) => {
 
 // After a change, and on the way back from a rating, go on from the same row or the next that is left.
 const PLACE = "sayso-queue-place";
-const remember = () => sessionStorage.setItem(PLACE, lastPlace < 0 ? "" : rows.slice(lastPlace).map((row) => row.id).join(" "));
-form.addEventListener("submit", remember);
-const wanted = form.hasAttribute("data-changed") ? (sessionStorage.getItem(PLACE) ?? "").split(" ") : [location.hash.slice(1)];
-const resumed = rows.findIndex((row) => wanted.includes(row.id));
-if (resumed >= 0) addEventListener("load", () => goTo(resumed));
+function remember() {
+  const following = lastPlace < 0 ? [] : rows.slice(lastPlace).map((row) => row.id);
+  sessionStorage.setItem(PLACE, JSON.stringify({ filters: new URL(form.action).search, page: form.dataset.page, following }));
+}
+for (const type of ["submit", "click"]) form.addEventListener(type, remember);
+
+if (form.hasAttribute("data-changed") || location.hash.startsWith("#row-")) {
+  const following = JSON.parse(sessionStorage.getItem(PLACE))?.following ?? [];
+  const ids = rows.map((row) => row.id);
+  const resumed = [location.hash.slice(1), ...following].find((id) => ids.includes(id));
+  addEventListener("load", () => goTo(ids.indexOf(resumed)));
+}

@@ -83,3 +83,8 @@ addEventListener("beforeunload", (event) => {
 });
 
 form.querySelector("[role=status], [role=alert]:not([hidden])")?.scrollIntoView({ block: "nearest" });
+
+// Back leads to the page of the queue that the reviewer came from. See `queue.js`.
+const back = document.querySelector("[data-key=u]");
+const from = JSON.parse(sessionStorage.getItem("sayso-queue-place"));
+if (from?.filters === back.search && from.page.split("?")[0] === back.pathname) back.href = from.page + back.hash;
