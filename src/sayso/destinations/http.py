@@ -2,21 +2,15 @@
 
 import encodings.idna  # noqa: F401  # else the first connection imports it, racing with a fork
 import json
-import logging
-import ssl
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from contextvars import ContextVar
-from email.utils import mktime_tz, parsedate_tz
 
 import httpx
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 
-from sayso import clock
 from sayso.destinations.compression import compress
+from sayso.destinations.manners import seconds_to_wait, trust_for, unobserved
 from sayso.destinations.outcomes import (
     Accepted,
     Cause,
@@ -39,10 +33,6 @@ _REFUSALS = {401: Cause.CREDENTIALS, 403: Cause.CREDENTIALS, 407: Cause.PROXY} |
     (*range(300, 400), 404, 405), Cause.ADDRESS
 )
 
-# httpx logs each request's URL, and ours may hold a key.
-_sending = ContextVar("sayso_sending", default=False)
-logging.getLogger("httpx").addFilter(lambda _record: not _sending.get())
-
 
 class HttpTransport:
     """Reads no `OTEL_*` variable and no netrc. CA variables apply, and off this machine
@@ -55,9 +45,7 @@ class HttpTransport:
         all_headers = httpx.Headers({"User-Agent": f"sayso/{VERSION}"})
         all_headers.update(headers)
         all_headers.update({"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"})
-        # Plain HTTP needs no CA bundle, and loading one is slow.
-        is_plain = url.scheme == "http"
-        verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else httpx.create_ssl_context()
+        verify = trust_for(url)
         self._proxy = proxy_for(url)
         self._client: httpx.Client | None = None
         try:
@@ -79,16 +67,13 @@ class HttpTransport:
         if self._client is None:
             return self._unusable
         body = compress(encode_request(self._resource, parcels))
-        sending = _sending.set(True)
         try:
-            with _untraced(), self._client.stream("POST", self._url, content=body) as response:
+            with unobserved(), self._client.stream("POST", self._url, content=body) as response:
                 return _outcome(response, sum(len(parcel.records) for parcel in parcels))
         except httpx.DecodingError:
             return _NOT_OTLP
         except httpx.TransportError as error:
             return self._no_answer(error)
-        finally:
-            _sending.reset(sending)
 
     def close(self) -> None:
         if self._client is not None:
@@ -111,16 +96,10 @@ class HttpTransport:
         return Unavailable(Cause.PROXY, f"the proxy in {self._proxy.variable} {what}")
 
 
-def _untraced() -> AbstractContextManager[object]:
-    """Keep an app that instruments httpx from adding its trace context to our requests."""
-    instrumentation = sys.modules.get("opentelemetry.instrumentation.utils")
-    return instrumentation.suppress_instrumentation() if instrumentation else nullcontext()
-
-
 def _outcome(response: httpx.Response, sent: int) -> Outcome:
     status = response.status_code
     reason = f"HTTP {status}"
-    retry_after = _seconds(response.headers.get("Retry-After"))
+    retry_after = seconds_to_wait(response)
     if status == 429:
         return Unavailable(Cause.RATE_LIMIT, reason, retry_after)
     if status in (502, 503, 504) and retry_after:
@@ -161,14 +140,3 @@ def _parse_success(media_type: str, body: bytes) -> ExportLogsServiceResponse | 
     except (DecodeError, json_format.ParseError, ValueError, RecursionError):
         pass
     return None
-
-
-def _seconds(retry_after: str | None) -> float | None:
-    if not retry_after:
-        return None
-    try:
-        if date := parsedate_tz(retry_after):
-            return max(0.0, mktime_tz(date) - clock.now() / 1000)
-        return max(0.0, float(retry_after))
-    except (ValueError, OverflowError):
-        return None
