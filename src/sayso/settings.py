@@ -35,6 +35,21 @@ def is_endpoint_url(url: str) -> bool:
     return bool(is_usable) and url.isprintable() and " " not in url
 
 
+def read_headers(written: str) -> dict[str, str]:
+    """OpenTelemetry's form. Raises `ValueError`, as the next function does."""
+    pairs = [entry.partition("=") for entry in written.split(",") if entry.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise ValueError("write headers as name=value,name=value")
+    return {unquote(name).strip(): unquote(text).strip() for name, _, text in pairs}
+
+
+def check_headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
+            raise ValueError("a name or value holds a character that HTTP does not allow")
+    return headers
+
+
 class EnvironmentSettings(BaseSettings):
     """A group of `SAYSO_*` settings."""
 
@@ -99,20 +114,12 @@ class Settings(EnvironmentSettings):
     @field_validator("headers", mode="before")
     @classmethod
     def _header_list(cls, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        pairs = [entry.partition("=") for entry in value.split(",") if entry.strip()]
-        if not all(equals for _, equals, _ in pairs):
-            raise ValueError("write headers as name=value,name=value")
-        return {unquote(name).strip(): unquote(text).strip() for name, _, text in pairs}
+        return read_headers(value) if isinstance(value, str) else value
 
     @field_validator("headers")
     @classmethod
     def _sendable_headers(cls, headers: dict[str, str]) -> dict[str, str]:
-        for name, value in headers.items():
-            if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
-                raise ValueError("a name or value holds a character that HTTP does not allow")
-        return headers
+        return check_headers(headers)
 
     @field_validator("mode", mode="before")
     @classmethod

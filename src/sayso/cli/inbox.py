@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli import inbox_export, inbox_keys, inbox_reviewers
+from sayso.cli import inbox_export, inbox_forward, inbox_keys, inbox_reviewers
 from sayso.cli.inbox_options import InboxDatabase, InboxSession, open_inbox
 from sayso.cli.options import OlderThan
 from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
@@ -19,7 +19,7 @@ def serve(
     port: Annotated[int, typer.Option(help="0 takes any free port.")] = 4318,
     workers: Annotated[int, typer.Option(min=1, max=256, help="Processes to run.")] = 1,
 ) -> None:
-    """Receive feedback over OTLP/HTTP, and serve the review pages."""
+    """Receive feedback over OTLP/HTTP, serve the review pages, and forward to the targets."""
     from sayso.inbox import serving
 
     def announce(url: str, link: str | None, needs_key: bool) -> None:
@@ -110,5 +110,6 @@ def prune(
 
 
 commands.command()(inbox_export.export)
+commands.add_typer(inbox_forward.commands, name="forward")
 commands.add_typer(inbox_keys.commands, name="keys")
 commands.add_typer(inbox_reviewers.commands, name="reviewers")

@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from sayso.errors import StorageError
 from sayso.inbox import access, search
 from sayso.inbox.facade import Inbox, InboxSettings
+from sayso.inbox.forward.service import forwarding
 from sayso.inbox.metrics import Metrics
 from sayso.inbox.pages import add_pages
 from sayso.inbox.pages.site import LOOK
@@ -31,7 +32,7 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
     """The owner logs in with `token`, by default `SAYSO_INBOX_TOKEN`, and reviewers with theirs.
 
     Until a key has been created, programs on this machine may send without one. `require_key`
-    closes that door too.
+    closes that door too. While the app runs, it forwards to the targets of `inbox.forwarding`.
     """
     secret = InboxSettings.load(inbox_token=token).inbox_token or new_token()
     database, scrubber = inbox._database, inbox._scrubber
@@ -42,7 +43,8 @@ def create_app(inbox: Inbox, *, token: str | None = None, require_key: bool = Fa
     async def tidying(_app: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()
         threading.Thread(target=_keep_tidy, args=(inbox, receiver, stopped), daemon=True).start()
-        yield
+        with forwarding(database, inbox._journal, InboxSettings.load().inbox_url):
+            yield
         stopped.set()
 
     def health(_request: Request) -> Response:

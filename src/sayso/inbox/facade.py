@@ -7,13 +7,14 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from sqlalchemy import ColumnElement, Connection, select
 
 from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound
 from sayso.inbox import changes, erasure, schema, scrubbing
 from sayso.inbox.export import Export
+from sayso.inbox.forward.targets import Targets
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.keys import Keys
@@ -39,7 +40,7 @@ from sayso.inbox.review import assignees, request, saving, threads
 from sayso.inbox.reviewers import Reviewers
 from sayso.log.model import Event
 from sayso.log.values import MAX_SEQ, check_choice, check_seq
-from sayso.settings import EnvironmentSettings, data_folder
+from sayso.settings import EnvironmentSettings, data_folder, is_endpoint_url
 from sayso.storage.database import Database
 from sayso.storage.scrubbing import Scrubber
 
@@ -51,6 +52,14 @@ class InboxSettings(EnvironmentSettings):
     inbox_database: str = Field(default_factory=lambda: str(data_folder() / "inbox.db"), repr=False)
     inbox_erasures: str | None = None
     inbox_token: str | None = Field(None, repr=False)
+    inbox_url: str | None = Field(None, repr=False)
+
+    @field_validator("inbox_url")
+    @classmethod
+    def _fit_for_links(cls, url: str | None) -> str | None:
+        if url is not None and (not is_endpoint_url(url) or set(url) & set("@?#|<>")):
+            raise ValueError("give the inbox's plain address, such as https://feedback.example.com")
+        return url
 
 
 class Inbox:
@@ -69,6 +78,7 @@ class Inbox:
         self._database = Database(settings.inbox_database, schema.INBOX)
         self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
         self._journal = Journal(self._database, settings.inbox_erasures)
+        self.forwarding = Targets(self._database)
         self.keys = Keys(self._database)
         self.reviewers = Reviewers(self._database)
         try:

@@ -9,6 +9,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
+from sayso.inbox.forward.targets import Targets
 from sayso.inbox.model import STATES
 from sayso.inbox.reading.filtering import is_current
 from sayso.inbox.schema import feedback, pending_scrubs
@@ -40,6 +41,7 @@ class Metrics:
         for outcome in ("stored", "rejected", "dropped"):
             self.records.labels(outcome)
         self._registry.register(_Contents(database))
+        self._registry.register(_Forwarding(database))
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
@@ -65,3 +67,29 @@ class _Contents(Collector):
         yield GaugeMetricFamily(
             "sayso_inbox_pending_scrubs", "Deletions with traces left in SQLite's files.", pending
         )
+
+
+class _Forwarding(Collector):
+    def __init__(self, database: Database) -> None:
+        self._targets = Targets(database)
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        def gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+            full_name = f"sayso_inbox_forward_{name}"
+            return GaugeMetricFamily(full_name, meaning, labels=["target", *labels])
+
+        up = gauge("up", "Whether a target is served, and not failing.")
+        lag = gauge("lag_seconds", "How long its oldest change has waited.")
+        waiting = gauge("waiting_sessions", "Sessions that it is behind on.")
+        stuck = gauge("stuck_sessions", "Those of them that have failed.")
+        unconfirmed = gauge("unconfirmed", "What may be lost, and cannot be sent twice.")
+        error = gauge("last_error_timestamp_seconds", "When it last failed, and how.", "error")
+        for target in self._targets.list():
+            up.add_metric([target.name], target.state == "ok")
+            lag.add_metric([target.name], target.lag_seconds)
+            waiting.add_metric([target.name], target.waiting)
+            stuck.add_metric([target.name], target.stuck)
+            unconfirmed.add_metric([target.name], target.unconfirmed)
+            if target.last_error and target.last_error_at:
+                error.add_metric([target.name, target.last_error], target.last_error_at / 1000)
+        yield from (up, lag, waiting, stuck, unconfirmed, error)

@@ -11,6 +11,7 @@ from sayso.log.model import Message
 State = Literal["open", "resolved", "ignored"]
 Format = Literal["jsonl", "kto", "dpo", "sft", "csv"]
 ChangeKind = Literal["arrived", "edited", "withdrawn", "reviewed", "erased"]
+TargetKind = Literal["phoenix", "mlflow", "langfuse", "otlp", "webhook", "slack"]
 STATES: tuple[State, ...] = get_args(State)
 FORMATS: tuple[Format, ...] = get_args(Format)
 
@@ -256,3 +257,39 @@ class IngestKey:
     created_at: int
     used_at: int | None
     revoked: bool
+
+
+@dataclass(frozen=True)
+class StuckSession:
+    lifecycle_id: str
+    error: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForwardTarget:
+    """`state` is `ok`, `failing`, or `unserved` while no running inbox can serve it."""
+
+    name: str
+    kind: TargetKind
+    url: str  # no more than the origin of a secret one
+    has_secret_url: bool
+    project: str | None
+    state: Literal["ok", "failing", "unserved"]
+    waiting: int  # sessions that it is behind on
+    lag_seconds: float  # how long the oldest of them has waited
+    stuck: int  # those of them that have failed, and are tried again
+    stuck_sessions: tuple[StuckSession, ...]  # the first few
+    unconfirmed: int  # what may be lost, and cannot be sent again without repeating it
+    last_error: str | None
+    last_error_at: int | None
+
+
+@dataclass(frozen=True)
+class RemovedTarget:
+    """What may be left at a target, and how many sessions it was still behind on."""
+
+    name: str
+    kind: TargetKind
+    traces: int
+    feedback: int
+    waiting: int

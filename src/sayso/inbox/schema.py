@@ -282,6 +282,61 @@ reviewers = Table(
     Index("reviewers_digest", "digest", unique=True),
 )
 
+# See `forward`. None of these three holds a credential or anything that a person typed.
+forward_targets = Table(
+    "forward_targets",
+    _tables,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("variables", Text, nullable=False),  # how those in the environment begin
+    Column("kind", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("has_secret_url", Boolean, nullable=False),  # then `url` is only its origin
+    Column("project", Text),
+    Column("added_at", BigInteger, nullable=False),
+    Column("cursor", Text, nullable=False),  # its place in `changes`
+    Column("holder", Text),  # the worker that serves it
+    Column("held_until", BigInteger),
+    Column("paused_until", BigInteger),  # set until a request succeeds again
+    Column("error", Text),
+    Column("error_at", BigInteger),
+    Column("unconfirmed", BigInteger, nullable=False, server_default="0"),
+    Index("forward_targets_name", "variables", unique=True),
+)
+
+forward_sessions = Table(
+    "forward_sessions",
+    _tables,
+    Column("target", Text, primary_key=True),
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("since", BigInteger),  # when the target fell behind on it
+    Column("due", BigInteger),
+    Column("urgent", Boolean, nullable=False, server_default=false()),  # something was taken back
+    Column("sweep", Boolean, nullable=False),  # ask the target for traces that the ledger lacks
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("error", Text),
+    Column("covered", Text, nullable=False, server_default="{}"),  # JSON: ranges, by session
+    partial_index("forward_sessions_due", "target", "urgent", "due", where="due IS NOT NULL"),
+    partial_index("forward_sessions_since", "target", "since", where="since IS NOT NULL"),
+)
+
+# See `forward.ledger.Item`.
+forward_items = Table(
+    "forward_items",
+    _tables,
+    Column("target", Text, primary_key=True),
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("trace_id", Text),
+    Column("state", Text, nullable=False),
+    Column("sent_at", BigInteger, nullable=False, server_default="0"),
+    Column("due", BigInteger),
+    sqlite_with_rowid=False,
+)
+
 pending_scrubs = pending_scrubs_in(_tables)
 
 SEARCH_VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
@@ -310,4 +365,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in (*range(1, 8), 9)))
+INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 10)))

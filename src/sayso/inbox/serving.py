@@ -42,6 +42,8 @@ def serve(
             os.environ[SHARED_FOLDER] = cleanup.enter_context(tempfile.TemporaryDirectory())
 
         def started(url: str) -> None:
+            if not (is_public or settings.inbox_url):
+                os.environ["SAYSO_INBOX_URL"] = url  # for the links in what is forwarded
             announce(url, None if settings.inbox_token else login_link(url, token), has_keys)
 
         serving.serve(app, host=host, port=port, workers=workers, announce=started)

@@ -23,10 +23,14 @@ from sayso.inbox.forward.rounds import Carrier, Over, Round
 from sayso.inbox.journal.keeper import Journal
 from sayso.storage.database import Database
 
-_TOOLS: dict[str, type[Tool]] = {"phoenix": Phoenix, "mlflow": Mlflow, "langfuse": Langfuse, "otlp": Otlp}
+_TOOLS: dict[str, type[Tool]] = {
+    "phoenix": Phoenix,
+    "mlflow": Mlflow,
+    "langfuse": Langfuse,
+    "otlp": Otlp,
+}
 _JOBS_A_ROUND = 200
 _IDLE_SECONDS = 0.2
-_LATE_CONTEXT_SECONDS = 1
 _LONGEST_PAUSE = 30  # seconds, for the whole target
 _LONGEST_WAIT = 300  # for one session
 _LONGEST_RETRY_AFTER = 3600
@@ -54,7 +58,6 @@ class Forwarder:
             self._carrier = Notices(told, target.id, database, self._ledger, inbox_url)
         self._paused_until = target.paused_until or 0
         self._pauses = 0
-        self._looked_at = 0.0
         self._reported: str | None = None
 
     def run(self) -> None:
@@ -71,6 +74,8 @@ class Forwarder:
                     self.stopped.wait(_IDLE_SECONDS)
         except NotOurs:
             pass
+        except Exception as error:  # whose message could quote a user's text
+            _log.error("Forwarding to %s starts afresh: %s.", self._name, type(error).__name__)
         finally:
             self.close()
 
@@ -79,9 +84,6 @@ class Forwarder:
         self._cursor = self._ledger.follow(self._cursor)
         if clock.now() < self._paused_until:
             return 0
-        if abs(clock.now() / 1000 - self._looked_at) >= _LATE_CONTEXT_SECONDS:
-            self._looked_at = clock.now() / 1000
-            self._ledger.notice_late_context()
         if not (jobs := self._ledger.due(_JOBS_A_ROUND)):
             return 0
         self._journal.sync()  # a database that was restored under us must erase before it sends
@@ -125,7 +127,7 @@ class Forwarder:
 def _done(job: Job) -> dict[str, Any]:
     due = min((item.due for item in job.items.values() if item.due is not None), default=None)
     clean = {"since": None, "attempts": 0, "error": None, "urgent": False, "sweep": False}
-    return clean | {"due": due, "covered": job.covered, "awaits": job.awaits}
+    return clean | {"due": due, "covered": job.covered}
 
 
 def _postponed(job: Job, now: int) -> dict[str, Any]:

@@ -17,14 +17,14 @@ from sayso.inbox.model import Change
 from sayso.inbox.schema import forward_items as items
 from sayso.inbox.schema import forward_sessions as work
 from sayso.inbox.schema import forward_targets as targets
-from sayso.inbox.schema import sessions
 from sayso.storage.database import Database
 
 LEASE_MS = 6000
 
+_KEY = ("target", "lifecycle_id")
 _ITEM_COLUMNS = ("kind", "key", "version", "trace_id", "state", "sent_at", "due")
-_this_item = [items.c[name] == bindparam(f"its_{name}") for name in items.primary_key.c.keys()]  # noqa: SIM118
-_this_work = [work.c[name] == bindparam(f"its_{name}") for name in ("target", "lifecycle_id")]
+_this_item = [items.c[name] == bindparam(f"its_{name}") for name in (*_KEY, "id")]
+_this_work = [work.c[name] == bindparam(f"its_{name}") for name in _KEY]
 _DROP = items.delete().where(*_this_item)
 _SETTLE = work.update().where(*_this_work)
 
@@ -50,7 +50,7 @@ class Item:
 
 @dataclass(eq=False)
 class Job:
-    """One lifecycle's turn. The fields up to `awaits` are its row."""
+    """One lifecycle's turn. The fields up to `covered` are its row."""
 
     lifecycle_id: str
     since: int | None
@@ -58,7 +58,6 @@ class Job:
     error: str | None
     sweep: bool
     covered: str
-    awaits: int | None
     items: dict[str, Item] = field(default_factory=dict)
     failure: Failure | None = None
     is_done: bool = False
@@ -105,28 +104,18 @@ class Ledger:
                 if rows := self._work_for(page.items):
                     connection.execute(self._mark, rows)
 
-    def notice_late_context(self) -> None:
-        """The feed says nothing of messages and spans that arrive after their feedback."""
-        arrivals = select(func.sum(sessions.c.received_at)).where(
-            sessions.c.lifecycle_id == work.c.lifecycle_id
-        )
-        awaits = work.c.awaits
-        grown = work.c.target == self._target, awaits.is_not(None)
-        grown += (awaits != arrivals.scalar_subquery(),)  # type: ignore[assignment]
-        with self._database.read() as connection:
-            if connection.scalar(select(literal(1)).where(*grown).limit(1)) is None:
-                return
-        with self.writing() as connection:
-            connection.execute(work.update().where(*grown).values(due=clock.now(), awaits=None))
-
     def due(self, limit: int) -> list[Job]:
         """Whatever takes something back goes first, however long the backlog is."""
-        columns = work.c["lifecycle_id", "since", "attempts", "error", "sweep", "covered", "awaits"]
+        columns = work.c["lifecycle_id", "since", "attempts", "error", "sweep", "covered"]
         query = select(*columns).where(work.c.target == self._target, work.c.due <= clock.now())
         jobs: dict[str, Job] = {}
         with self._database.read() as connection:
             for urgent in (True, False):
-                some = query.filter_by(urgent=urgent).order_by(work.c.due).limit(limit - len(jobs))
+                some = (
+                    query.where(work.c.urgent == literal(urgent))
+                    .order_by(work.c.due)
+                    .limit(limit - len(jobs))
+                )
                 jobs |= {row.lifecycle_id: Job(*row) for row in connection.execute(some)}
             if jobs:
                 its = select(*items.c["lifecycle_id", "id", *_ITEM_COLUMNS]).where(
@@ -171,7 +160,7 @@ class Ledger:
             if change.kind != "reviewed":
                 first = {"lifecycle_id": change.lifecycle_id, "since": change.time}
                 row = rows.setdefault(change.lifecycle_id, fresh | first)
-                row["urgent"] |= change.kind != "arrived"
+                row["urgent"] |= change.kind != "arrived" and not change.context_only
                 # With no session id, it is about a session that a restore has taken.
                 row["sweep"] |= change.kind == "erased" or change.session_id is None
         return list(rows.values())

@@ -15,7 +15,6 @@ from sayso.inbox.forward.kinds.tool import Score, Tool
 from sayso.inbox.forward.ledger import Item, Job, Ledger
 from sayso.inbox.forward.outline import PlannedScore, PlannedTrace, outline
 from sayso.inbox.forward.rounds import Round, batches
-from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest.records import digest
 from sayso.log.values import from_json, to_json
 from sayso.ranges import Ranges
@@ -89,11 +88,6 @@ class Mirror:
             plan.scores |= {score.feedback.id: score for score in scores}
             plan.traces |= {trace.key: trace for trace in planned}
         job.covered = to_json(covered)[0]
-        job.awaits = None
-        if not all(Holdings.of(session).complete for session in sessions):
-            times = [session.received_at for session in sessions]
-            # More may yet arrive under the very same time.
-            job.awaits = sum(times) if abs(clock.now() - max(times)) > 1000 else 0
         plans[job] = plan
 
     def _unwanted(self, plans: dict[Job, _Plan]) -> Iterator[Held]:
@@ -200,7 +194,10 @@ class Mirror:
             round.check()
             with self._database.read() as connection:
                 current = state.still_current(connection, [p.feedback for _, (_, p) in batch])
-            built = [(j, i, self._score(i, p)) for j, (i, p) in batch if p.feedback.id in current]
+            built: list[tuple[Job, Item, Any]] = []
+            for job, (item, planned) in batch:
+                if planned.feedback.id in current:
+                    round.guard([job], partial(self._add_score, built, job, item, planned))
             if isinstance(self._send(round, built, self._tool.send_scores), NotThereYet):
                 lost = [(j, j.items[str(i.trace_id)]) for j, i, _ in built if j.attempts > PATIENCE]
                 self._save([(job, replace(trace, state="doubtful")) for job, trace in lost])
@@ -229,14 +226,17 @@ class Mirror:
             with self._ledger.writing() as connection:
                 self._ledger.save(connection, given)
 
-    def _score(self, item: Item, planned: PlannedScore) -> Score:
+    def _add_score(
+        self, built: list[tuple[Job, Item, Any]], job: Job, item: Item, planned: PlannedScore
+    ) -> None:
         row, trace_id = planned.feedback, str(item.trace_id)
         note, correction = (t and encoding.fit(from_json(t)) for t in (row.note, row.correction))
         details = state.summary(row, self._inbox_url)
         details |= {k: v for k, v in (("correction", correction), ("rater", row.rater)) if v}
         span_id = traces.span_id(trace_id, planned.span)
         session = planned.trace.session
-        return Score(item.id, trace_id, span_id, session, row.time, row.rating, note, details)
+        score = Score(item.id, trace_id, span_id, session, row.time, row.rating, note, details)
+        built.append((job, item, score))
 
     def _mark(self, job: Job) -> str:
         return digest(self._tool.project, job.lifecycle_id)[_MARK]

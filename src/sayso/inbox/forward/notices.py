@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal, Protocol
 
 from sqlalchemy import Connection, select
@@ -105,7 +104,7 @@ class Notices:
             item = item if is_repeat else replace(item, sent_at=clock.now())
             with self._ledger.writing() as connection:
                 self._ledger.save(connection, [(job, item)])
-            failure = round.attempt([job], partial(listener.tell, self._notice(item, row)))
+            failure = round.attempt([job], lambda: listener.tell(self._notice(item, row)))
             if failure is None:
                 self._told(job, item)
             elif not (failure.may_have_arrived or is_repeat):

@@ -145,7 +145,7 @@ def _turns(rows: list[Any], covered: Ranges) -> Iterator[Turn]:
     turn: Turn | None = None
     question = previous = None
     has_answer = was_hidden = False
-    for row in sorted(rows, key=lambda r: (r.seq if r.before_seq is None else r.before_seq - 0.5)):
+    for row in sorted(rows, key=lambda r: r.seq if r.before_seq is None else r.before_seq - 0.5):
         if row.only_hides:
             was_hidden = True
             continue

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
-from sayso.errors import StorageError
 from sayso.inbox.forward.client import Failure, NotThereYet
 from sayso.inbox.forward.ledger import Job, NotOurs
 
@@ -51,7 +50,7 @@ class Round:
         """For work that makes no request."""
         try:
             action()
-        except (StorageError, NotOurs, Over):
+        except (NotOurs, Over):
             raise
         except Failure as error:
             failure = error

@@ -3,7 +3,6 @@
 import builtins
 import re
 import secrets
-from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from sqlalchemy import Connection, Text, case, cast, func, literal, select
@@ -12,6 +11,7 @@ from sayso import clock
 from sayso.errors import InvalidInput, InvalidSettings
 from sayso.inbox import changes
 from sayso.inbox.forward import addresses
+from sayso.inbox.model import ForwardTarget, RemovedTarget, StuckSession, TargetKind
 from sayso.inbox.schema import changes as feed
 from sayso.inbox.schema import feedback, sessions
 from sayso.inbox.schema import forward_items as items
@@ -20,49 +20,12 @@ from sayso.inbox.schema import forward_targets as targets
 from sayso.log.values import check_choice
 from sayso.storage.database import Database
 
-Kind = Literal["phoenix", "mlflow", "langfuse", "otlp", "webhook", "slack"]
 Start = Literal["beginning", "now"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[TargetKind, ...] = get_args(TargetKind)
 ONLY_TOLD = ("webhook", "slack")  # they get notices, and no conversation
 
 _PROJECT = re.compile(r"[^\s/?#%.][^/?#%]{0,127}")
 _STUCK_SHOWN = 10
-
-
-@dataclass(frozen=True)
-class StuckSession:
-    lifecycle_id: str
-    error: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class ForwardTarget:
-    """`state` is `ok`, `failing`, or `unserved` while no running inbox can serve it."""
-
-    name: str
-    kind: Kind
-    url: str  # no more than the origin of a secret one
-    has_secret_url: bool
-    project: str | None
-    state: Literal["ok", "failing", "unserved"]
-    waiting: int  # sessions that it is behind on
-    lag_seconds: float  # how long the oldest of them has waited
-    stuck: int  # those of them that have failed, and are tried again
-    stuck_sessions: tuple[StuckSession, ...]  # the first few
-    unconfirmed: int  # what may be lost, and cannot be sent again without repeating it
-    last_error: str | None
-    last_error_at: int | None
-
-
-@dataclass(frozen=True)
-class RemovedTarget:
-    """What may be left at a target, and how many sessions it was still behind on."""
-
-    name: str
-    kind: Kind
-    traces: int
-    feedback: int
-    waiting: int
 
 
 class Targets:
@@ -75,7 +38,7 @@ class Targets:
         self,
         name: str,
         *,
-        to: Kind,
+        to: TargetKind,
         url: str | None = None,
         project: str | None = None,
         start: Start | None = None,

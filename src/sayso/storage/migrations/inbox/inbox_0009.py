@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "inbox_0009"
-down_revision = "inbox_0007"
+down_revision = "inbox_0008"
 
 _NEXT_SPANS = sa.text(
     "SELECT session, seq, data FROM events WHERE type = 'otel/span'"
