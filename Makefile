@@ -3,11 +3,13 @@ PYTHON ?= python3
 DEMO := .venv-demo
 DEV ?= .venv
 LOWEST := .venv-lowest
+PHOENIX_VENV ?= .venv-phoenix
+MLFLOW_VENV ?= .venv-mlflow
 PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people
+.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-tracing
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -28,7 +30,7 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-interop: interop-lowest interop-people
+interop: interop-lowest interop-people interop-tracing
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
@@ -39,6 +41,23 @@ interop-lowest: $(LOWEST)/installed
 interop-people: $(DEV)/installed
 	SAYSO_PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/sayso people fetch
 	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
+
+# Linux only: both servers run in a network namespace that has nothing but loopback.
+interop-tracing: $(DEV)/installed $(PHOENIX_VENV)/installed $(MLFLOW_VENV)/installed
+	PHOENIX_VENV=$(PHOENIX_VENV) MLFLOW_VENV=$(MLFLOW_VENV) unshare --net --map-root-user \
+		$(DEV)/bin/python -m tests.support.loopback -m pytest tests/forward/real_tools.py $(ARGS)
+
+# Phoenix does not start with a newer OpenTelemetry.
+$(PHOENIX_VENV)/installed:
+	$(PYTHON) -m venv --clear $(PHOENIX_VENV)
+	$(PHOENIX_VENV)/bin/pip install --quiet --disable-pip-version-check \
+		arize-phoenix==20.26.1 opentelemetry-sdk==1.45.2
+	touch $@
+
+$(MLFLOW_VENV)/installed:
+	$(PYTHON) -m venv --clear $(MLFLOW_VENV)
+	$(MLFLOW_VENV)/bin/pip install --quiet --disable-pip-version-check mlflow==3.18.2
+	touch $@
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)

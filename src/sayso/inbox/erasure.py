@@ -47,6 +47,9 @@ _EMPTY_FEEDBACK = (
 def erase(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
     """Erase what the sender took back, and set `values`. Returns the session's new row."""
     entries.add(connection, [entries.new(row, "revoked", seqs=seqs.dumps(), columns=values)])
+    if "revoked_at" in values and not seqs & Holdings.of(row).received:
+        # A follower may hold what a restore has taken from the inbox.
+        changes.note(connection, "erased", row.position)
     return _erase(connection, row, seqs, _DELETE_FEEDBACK, values)
 
 

@@ -63,7 +63,7 @@ def _span(span: Span) -> WireSpan:
         span_id=bytes.fromhex(span.span_id),
         parent_span_id=bytes.fromhex(span.parent_span_id or ""),
         name=fit(span.name) or "span",
-        kind=f"SPAN_KIND_{span.kind.upper()}",
+        kind=WireSpan.SpanKind.Value(f"SPAN_KIND_{span.kind.upper()}"),
         start_time_unix_nano=span.start_nanos,
         end_time_unix_nano=span.end_nanos,
     )

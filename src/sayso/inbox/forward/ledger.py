@@ -117,7 +117,9 @@ class Ledger:
                     .limit(limit - len(jobs))
                 )
                 jobs |= {row.lifecycle_id: Job(*row) for row in connection.execute(some)}
-            if jobs:
+            # Those that have failed get rounds of their own, which they may cut short.
+            has_failed = any(job.error for job in list(jobs.values())[:1])
+            if jobs := {key: job for key, job in jobs.items() if bool(job.error) == has_failed}:
                 its = select(*items.c["lifecycle_id", "id", *_ITEM_COLUMNS]).where(
                     items.c.target == self._target, items.c.lifecycle_id.in_(jobs)
                 )

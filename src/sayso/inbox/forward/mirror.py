@@ -14,7 +14,7 @@ from sayso.inbox.forward.client import NotThereYet, PartlyRejected
 from sayso.inbox.forward.kinds.tool import Score, Tool
 from sayso.inbox.forward.ledger import Item, Job, Ledger
 from sayso.inbox.forward.outline import PlannedScore, PlannedTrace, outline
-from sayso.inbox.forward.rounds import Round, batches
+from sayso.inbox.forward.rounds import Round
 from sayso.inbox.ingest.records import digest
 from sayso.log.values import from_json, to_json
 from sayso.ranges import Ranges
@@ -59,10 +59,14 @@ class Mirror:
             for job in round.jobs:
                 given = sessions[job.lifecycle_id], feedback[job.lifecycle_id]
                 round.guard([job], partial(self._plan, plans, connection, job, *given))
-        self._remove(round, list(self._unwanted(plans)))
+        unwanted = list(self._unwanted(plans))
+        for kind in round.in_order(["trace", "score"]):
+            self._remove(round, kind, [held for held in unwanted if held[1].kind == kind])
         for job in plans:
             if job.sweep:
                 self._sweep(round, job)
+        if round.in_order(["trace", "score"])[0] == "score":
+            self._send_scores(round, plans)
         self._send_traces(round, plans)
         self._send_scores(round, plans)
 
@@ -102,17 +106,15 @@ class Mirror:
                 elif item.state == "doubtful" and not self._tool.ignores_repeats:
                     yield job, replace(item, sent_at=now)  # and is sent again under a new id
 
-    def _remove(self, round: Round, given: list[Held]) -> None:
-        tool = self._tool
-        for kind, remove in (("trace", tool.remove_traces), ("score", tool.remove_scores)):
-            its = [held for held in given if held[1].kind == kind]
-            for batch in batches(its, tool.at_once[f"remove {kind}s"]):
-                round.check()
-                if not round.attempt(_jobs(batch), partial(remove, [item for _, item in batch])):
-                    gone = [(job, self._removed(item)) for job, item in batch]
-                    with self._ledger.writing() as connection:
-                        self._ledger.save(connection, (held for held in gone if held[1].due))
-                        self._ledger.drop(connection, (held for held in gone if not held[1].due))
+    def _remove(self, round: Round, kind: str, given: list[Held]) -> None:
+        remove = self._tool.remove_traces if kind == "trace" else self._tool.remove_scores
+        for batch in round.batches(given, self._tool.at_once[f"remove {kind}s"]):
+            round.check()
+            if not round.attempt(_jobs(batch), partial(remove, [item for _, item in batch])):
+                gone = [(job, self._removed(item)) for job, item in batch]
+                with self._ledger.writing() as connection:
+                    self._ledger.save(connection, (held for held in gone if held[1].due))
+                    self._ledger.drop(connection, (held for held in gone if not held[1].due))
 
     def _removed(self, item: Item) -> Item:
         """A write that the tool has queued can overtake the removal, which is then repeated."""
@@ -130,7 +132,8 @@ class Mirror:
         if not round.attempt([job], lambda: found.update(self._tool.find_traces(mark))):
             # A tool that ignored the filter must not cost the team its other traces.
             strays = (id for id in found - job.items.keys() if id[_MARK] == mark)
-            self._remove(round, [(job, Item(job.lifecycle_id, id, "trace", "")) for id in strays])
+            held = [(job, Item(job.lifecycle_id, id, "trace", "")) for id in strays]
+            self._remove(round, "trace", held)
             job.sweep = job.failure is not None
 
     def _send_traces(self, round: Round, plans: dict[Job, _Plan]) -> None:
@@ -144,7 +147,7 @@ class Mirror:
                     missing.append((job, (item, trace)))
                 elif held[key].state == "doubtful" and self._tool.ignores_repeats:
                     missing.append((job, (held[key], trace)))
-        for batch in batches(missing, _TRACES_AT_ONCE):
+        for batch in round.batches(missing, _TRACES_AT_ONCE):
             while batch:
                 round.check()
                 built = self._build(round, batch)
@@ -190,7 +193,7 @@ class Mirror:
                 elif item.state == "sent" or not (plan.wants(item) and self._tool.ignores_repeats):
                     continue
                 missing.append((job, (item, planned)))
-        for batch in batches(missing, self._tool.at_once["send scores"]):
+        for batch in round.batches(missing, self._tool.at_once["send scores"]):
             round.check()
             with self._database.read() as connection:
                 current = state.still_current(connection, [p.feedback for _, (_, p) in batch])

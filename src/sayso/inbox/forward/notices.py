@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from sayso import clock
 from sayso.inbox.forward import state
 from sayso.inbox.forward.ledger import Item, Job, Ledger
-from sayso.inbox.forward.rounds import Round, batches
+from sayso.inbox.forward.rounds import Round
 from sayso.inbox.ingest.records import digest
 from sayso.inbox.schema import events
 from sayso.storage.database import Database
@@ -64,7 +64,7 @@ class Notices:
             left[job] += 1
         for job in round.jobs:
             job.is_done = not left[job]
-        for [(job, (item, row))] in batches(news, 1):
+        for [(job, (item, row))] in round.batches(news, 1):
             round.check()
             self._tell(round, job, item, row)
             left[job] -= 1

@@ -26,8 +26,18 @@ class Round:
         self.pause: Failure | None = None
         self.has_succeeded = False
         self._stopped = stopped
+        self._is_retry = any(job.error for job in jobs)
         self._deadline: float | None = None
         self._failures = 0
+
+    def in_order(self, given: Sequence[T]) -> Sequence[T]:
+        """A retry takes any order, so that what always fails cannot always stand in the way."""
+        return random.sample(given, len(given)) if self._is_retry else given
+
+    def batches(self, given: Sequence[T], size: int) -> Iterator[list[T]]:
+        """A retry sends each thing alone, to find the one that fails."""
+        given, size = self.in_order(given), 1 if self._is_retry else size
+        return (list(given[start : start + size]) for start in range(0, len(given), size))
 
     def check(self) -> None:
         """Call before preparing a request. Raises `Over`."""
@@ -69,12 +79,3 @@ class Round:
 class Carrier(Protocol):
     def carry(self, round: Round) -> None:
         """Bring the target up to date on the round's jobs. Raises `Over`."""
-
-
-def batches(given: Sequence[tuple[Job, T]], size: int) -> Iterator[list[tuple[Job, T]]]:
-    """What a job that failed has goes alone and in any order, so none of it blocks the rest."""
-    together = [pair for pair in given if pair[0].error is None]
-    alone = [pair for pair in given if pair[0].error is not None]
-    random.shuffle(alone)
-    yield from (together[start : start + size] for start in range(0, len(together), size))
-    yield from ([pair] for pair in alone)

@@ -34,7 +34,7 @@ def feedback_of(connection: Connection, lifecycles: Collection[str]) -> dict[str
 
 def still_current(connection: Connection, rows: Collection[Any]) -> set[str]:
     """The ids of those rows of feedback that have not changed since they were read."""
-    now = set(connection.execute(_CURRENT, {"ids": [row.id for row in rows]}).tuples())
+    now = {(id, seq) for id, seq in connection.execute(_CURRENT, {"ids": [row.id for row in rows]})}
     return {row.id for row in rows if (row.id, row.seq) in now}
 
 

@@ -92,7 +92,7 @@ class Targets:
             connection.execute(targets.delete().filter_by(id=row.id))
             there = (items.c.target == row.id) & items.c.state.in_(("sent", "doubtful"))
             by_kind = select(items.c.kind, func.count()).where(there).group_by(items.c.kind)
-            counts = dict(connection.execute(by_kind).tuples().all())
+            counts = {kind: count for kind, count in connection.execute(by_kind).all()}  # noqa: C416
             for table in (items, work):
                 connection.execute(table.delete().filter_by(target=row.id))
         traces = counts.pop("trace", 0)

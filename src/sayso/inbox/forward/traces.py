@@ -108,7 +108,8 @@ def _turn(messages: Messages) -> list[Span]:
 
 
 def _tool_span(message: ReceivedMessage, calls: dict[str, Any], start: int, end: int) -> Span:
-    call = next((calls[id] for part in message.parts if (id := str(part.get("id"))) in calls), {})
+    ids = (str(part.get("id")) for part in message.parts)
+    call: dict[str, Any] = next((calls[id] for id in ids if id in calls), {})
     name = str(call.get("name") or "tool")
     attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}
     attributes["output.value"] = _plain(message)
