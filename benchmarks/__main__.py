@@ -11,6 +11,7 @@ NAMES = [
     "server",
     "inbox",
     "team",
+    "forwarding",
     "many_hosts",
     "importing",
     "redaction_recall",
