@@ -84,9 +84,7 @@ def measure(name, database, prepared):
             inbox.forwarding.add("backlog", to="otlp", url=url)
             took = max(_all_of(arrivals, total).values()) - start
     early, late = (statistics.median(part) for part in (delays[: 5 * RATE], delays[-5 * RATE :]))
-    measured = (
-        f"median {early:.2f} s at first and {late:.2f} s at last, at most {max(delays):.2f} s"
-    )
+    measured = f"median {early:.2f} s at first, {late:.2f} s at last; at most {max(delays):.2f} s"
     yield f"{name}: delay at {RATE} ratings a second for {SECONDS} s", measured, "does not grow"
     yield f"{name}: a backlog of {total:,} ratings", f"{total / took:,.0f} a second", f"{RATE}"
 

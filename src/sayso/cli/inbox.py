@@ -83,6 +83,7 @@ def erase(session: InboxSession, database: InboxDatabase = None, as_json: AsJson
     with open_inbox(database) as inbox:
         found = inbox.session(session)
         inbox.erase(found)
+        inbox_forward.mention_targets(inbox)
     if as_json:
         print_json({"sessionId": found.session_id, "lifecycleId": found.lifecycle_id})
     else:
@@ -99,6 +100,8 @@ def prune(
     """Erase the sessions for which nothing new has arrived in that time."""
     with open_inbox(database) as inbox:
         pruned = inbox.prune(older_than=older_than, dry_run=dry_run)
+        if pruned and not dry_run:
+            inbox_forward.mention_targets(inbox)
     for session in pruned:
         ids = {"sessionId": session.session_id, "lifecycleId": session.lifecycle_id}
         if as_json:

@@ -8,7 +8,7 @@ from sayso.cli.inbox_options import InboxDatabase, open_inbox
 from sayso.cli.terminal import AsJson, count, local_time, one_line, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from sayso.inbox import ForwardTarget
+    from sayso.inbox import ForwardTarget, Inbox
 
 commands = typer.Typer(
     help="Forward feedback to tracing tools, webhooks and Slack.", no_args_is_help=True
@@ -113,6 +113,13 @@ def remove(name: Name, database: InboxDatabase = None, as_json: AsJson = False) 
         say(f"It keeps what it got, {left}. Later withdrawals and erasures will not reach it.")
     if removed.waiting:
         say(f"It was behind on {count(removed.waiting, 'session')}, perhaps on their erasure.")
+
+
+def mention_targets(inbox: "Inbox") -> None:
+    """After an erasure, which is not yet one at any target."""
+    if inbox.forwarding.list():
+        advice = "The running inbox passes this on to its targets. See `sayso inbox forward list`."
+        say(advice, stderr=True)
 
 
 def _to_do(lacking: str) -> str:
