@@ -6,6 +6,7 @@ a backlog of bounded size, which every search reads too, until the server has a 
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -50,6 +51,7 @@ _TAKE_OLDEST = (
 )
 # Deleting from the backlog waits for rows that are on their way into the index.
 _IN_ORDER_OF_DELETION = (search_backlog, search_words)
+_other = feedback.alias("other")
 _fts = table("search_index", column("rowid"), column("search_index"))
 
 
@@ -122,17 +124,34 @@ def matching(query: str, dialect: str) -> ColumnElement[bool]:
     for word, is_prefix in query_words(query):
         found = {
             search_words: _has(word, is_prefix, dialect),
-            search_backlog: search_backlog.c.words.like(f"% {word}{'' if is_prefix else ' '}%"),
+            search_backlog: search_backlog.c.words.like(_pattern(word, is_prefix)),
         }
         in_messages, in_notes = [], []
         for words, has_it in found.items():
             session, feedback_id = words.c["session", "feedback_id"]
             in_messages.append(select(session).where(feedback_id.is_(None), has_it))
             in_notes.append(select(feedback_id).where(feedback_id.is_not(None), has_it))
-        conditions.append(
-            feedback.c.session.in_(union_all(*in_messages))
-            | feedback.c.id.in_(union_all(*in_notes))
-        )
+        by_messages = select(_other.c.id).where(_other.c.session.in_(union_all(*in_messages)))
+        conditions.append(feedback.c.id.in_(union_all(*in_notes, by_messages)))
+    return and_(*conditions) if conditions else false()
+
+
+def read_directly(query: str, session: Any, feedback_id: Any) -> ColumnElement[bool]:
+    """`matching` for one piece of feedback, by reading its words and not the index."""
+    conditions = []
+    for word, is_prefix in query_words(query):
+        places = []
+        for words in (search_words, search_backlog):
+            has_it = (" " + words.c.words + " ").like(_pattern(word, is_prefix))
+            # Inside a function, no planner can start from the rows that have no feedback's id.
+            of_messages = (words.c.session == session) & (
+                func.coalesce(words.c.feedback_id, "") == ""
+            )
+            for its in (words.c.feedback_id == feedback_id, of_messages):
+                places.append(
+                    select(words.c.position).where(its, has_it).limit(1).scalar_subquery()
+                )
+        conditions.append(func.coalesce(*places).is_not(None))
     return and_(*conditions) if conditions else false()
 
 
@@ -142,6 +161,10 @@ def merge_new_words(connection: Connection) -> None:
     Left alone, it would have the request that fills the list do that.
     """
     connection.exec_driver_sql("SELECT gin_clean_pending_list('search_index')").close()
+
+
+def _pattern(word: str, is_prefix: bool) -> str:
+    return f"% {word}{'' if is_prefix else ' '}%"
 
 
 def _has(word: str, is_prefix: bool, dialect: str) -> ColumnElement[bool]:

@@ -32,6 +32,7 @@ class Conditions:
 
     clauses: _Clauses
     order: tuple[Any, Any] = (feedback.c.time, feedback.c.id)
+    search: tuple[str, ColumnElement[bool]] | None = None  # the words, and which clause is theirs
 
     def also(self, *clauses: ColumnElement[bool]) -> Self:
         return replace(self, clauses=[*self.clauses, *clauses])
@@ -67,7 +68,8 @@ def conditions_of(connection: Connection, filters: Filters) -> Conditions:
     if filters.until:
         conditions = conditions.also(time < _start_of(filters.until) + DAY)
     if filters.search and filters.search.strip():
-        conditions = conditions.also(search.matching(filters.search, connection.dialect.name))
+        matching = search.matching(filters.search, connection.dialect.name)
+        conditions = replace(conditions.also(matching), search=(filters.search, matching))
     return conditions
 
 

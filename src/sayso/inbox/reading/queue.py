@@ -1,13 +1,14 @@
 """Current feedback, filtered and paged. Pages are cut by key, so a deep one costs no more."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, case, exists, false, select, tuple_
 
 from sayso.errors import InvalidInput
+from sayso.inbox import search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.model import Feedback, Filters, QueuePage
 from sayso.inbox.reading import stored
@@ -24,6 +25,8 @@ MAX_PAGE = 1000
 GONE = "That feedback was withdrawn or erased, or never arrived."
 _EXCERPT = 300
 _WALK_ROWS = 100
+_LEAST_SAMPLE = 50
+_RAREST_NEARBY = 20  # one in so many
 _CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{32})")
 _TYPED = ("note", "correction")
 _MAPPINGS = ("usage", "metadata")
@@ -63,12 +66,43 @@ def rows_from(
     limit: int,
 ) -> Sequence[Any]:
     """The rows next to `place`, nearest first. Without one, the newest or the oldest."""
-    order = [column.desc() if older else column for column in conditions.order]
-    query = _ROWS.where(*conditions.clauses).order_by(*order).limit(limit)
     if place:
         its_place = tuple_(*conditions.order)
-        query = query.where(its_place < place if older else its_place > place)
-    return connection.execute(query).all()
+        conditions = conditions.also(its_place < place if older else its_place > place)
+    if conditions.search and (ids := _found_nearby(connection, conditions, older, limit)):
+        conditions = Conditions([feedback.c.id.in_(ids)])
+    query = _ROWS.where(*conditions.clauses).order_by(*_directed(conditions.order, older))
+    return connection.execute(query.limit(limit)).all()
+
+
+def _found_nearby(
+    connection: Connection, conditions: Conditions, older: bool, limit: int
+) -> Sequence[str] | None:
+    """A whole page of ids, if the words are so common that the nearest feedback fills one.
+
+    The index would list all that has them. It is the quicker way only for words that are rarer.
+    """
+    assert conditions.search
+    words, by_index = conditions.search
+    others = (clause for clause in conditions.clauses if clause is not by_index)
+    nearest = select(*feedback.c["time", "id", "session"]).where(*others)
+    nearest = nearest.order_by(*_directed(conditions.order, older))
+
+    def among(count: int) -> Sequence[str]:
+        some = nearest.limit(count).subquery()
+        query = select(some.c.id).where(search.read_directly(words, some.c.session, some.c.id))
+        query = query.order_by(*_directed(some.c["time", "id"], older))
+        return connection.scalars(query.limit(limit)).all()
+
+    sample = max(limit, _LEAST_SAMPLE)
+    found = among(sample)
+    if sample <= len(found) * _RAREST_NEARBY and len(found) < limit:
+        found = among(2 * limit * sample // len(found))
+    return found if len(found) == limit else None
+
+
+def _directed(columns: Iterable[Any], older: bool) -> list[Any]:
+    return [column.desc() if older else column for column in columns]
 
 
 def page(
