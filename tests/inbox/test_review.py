@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from sayso import InvalidInput, TargetNotFound, VersionConflict
-from sayso.inbox import Filters, Gap, Tally
-from tests.inbox.sending import NOON, bare, exchange, message, put, record
+from sayso.inbox import Filters, Gap, Tally, search
+from tests.inbox.sending import NOON, bare, exchange, ingest, message, put, record
 
 DAY = 86_400_000
 
@@ -193,3 +193,25 @@ def test_windows_show_every_message_gap_and_feedback_once_in_either_direction(se
     assert backward == forward
     assert sum((window.entries for window in forward), ()) == whole.entries
     assert sum((window.feedback for window in forward), ()) == whole.feedback
+
+
+def test_a_common_word_gives_the_pages_that_the_index_gives(inbox):
+    def rated(n):
+        asked, noted = ("walrus" if n % every == 0 else "seal" for every in (7, 11))
+        return exchange(f"s{n}", f"{asked} 天气", note=f"{noted}es n{n}", time=NOON + n)
+
+    ingest(inbox, *(record for n in range(60) for record in rated(n)))
+    with inbox._database.write() as connection:
+        search.index_some_backlog(connection)
+    ingest(inbox, *(record for n in range(60, 120) for record in rated(n)))
+    for words, wanted in {
+        "walrus": lambda n: n % 7 == 0,
+        "walrus* 天": lambda n: n % 7 == 0 or n % 11 == 0,
+        "seal walruses": lambda n: n % 7 and n % 11 == 0,
+        "n119": lambda n: n == 119,
+    }.items():
+        pages = [inbox.queue(Filters(search=words), limit=8)]
+        while pages[-1].older:
+            pages.append(inbox.queue(Filters(search=words), after=pages[-1].older, limit=8))
+        shown = [item.session_id for page in pages for item in page.items]
+        assert shown == [f"s{n}" for n in reversed(range(120)) if wanted(n)]

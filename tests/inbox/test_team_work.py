@@ -292,3 +292,19 @@ def test_the_last_releases_states_and_comments_are_migrated_and_in_the_feed(data
         assert [one.kind for one in inbox.changes(page.next).items] == ["reviewed"]
         inbox.erase(item)
     assert [sql(database, f"SELECT * FROM {table}") for table in TABLES] == [[]] * len(TABLES)
+
+
+def test_a_bulk_change_passes_over_what_stopped_matching_before_its_turn(inbox, monkeypatch):
+    ingest(inbox, *(record for name in "abcd" for record in exchange(name)))
+    keys, read = ids(inbox), saving._matching
+
+    def read_then_be_overtaken(*arguments):
+        [batch] = read(*arguments)
+        inbox.review(keys["a"], assignee="bob")
+        inbox.review(keys["b"], comment="Still nobody's.")
+        ingest(inbox, put(3, 1, session="c", note="Edited."))
+        yield batch
+
+    monkeypatch.setattr(saving, "_matching", read_then_be_overtaken)
+    assert inbox.review_all(Filters(unassigned=True), assignee="ann") == 2
+    assert (found(inbox, assignee="ann"), found(inbox, assignee="bob")) == ("bd", "a")

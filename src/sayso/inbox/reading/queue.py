@@ -64,6 +64,7 @@ def rows_from(
     *,
     older: bool,
     limit: int,
+    columns: Any = _ROWS,
 ) -> Sequence[Any]:
     """The rows next to `place`, nearest first. Without one, the newest or the oldest."""
     if place:
@@ -71,7 +72,7 @@ def rows_from(
         conditions = conditions.also(its_place < place if older else its_place > place)
     if conditions.search and (ids := _found_nearby(connection, conditions, older, limit)):
         conditions = Conditions([feedback.c.id.in_(ids)])
-    query = _ROWS.where(*conditions.clauses).order_by(*_directed(conditions.order, older))
+    query = columns.where(*conditions.clauses).order_by(*_directed(conditions.order, older))
     return connection.execute(query.limit(limit)).all()
 
 
@@ -122,9 +123,7 @@ def page(
         older=_cursor(rows[-1]) if has_older else None,
         newer=(_cursor(rows[0]) if rows else after) if has_newer else None,
         excerpts={
-            row.id: text[:_EXCERPT]
-            for row in rows
-            if (text := stored.answer_text(connection, row.session, row.message_seq))
+            key: text[:_EXCERPT] for key, text in stored.answer_texts(connection, rows) if text
         },
     )
 

@@ -11,7 +11,7 @@ from sayso.formats import dsh
 from sayso.inbox import messages
 from sayso.inbox.model import ReceivedMessage
 from sayso.inbox.reading.placement import span_of
-from sayso.inbox.schema import events
+from sayso.inbox.schema import events, feedback
 from sayso.log.model import Event
 from sayso.log.values import from_json
 from sayso.storage.database import Database
@@ -36,6 +36,11 @@ _EVENTS = (
     .order_by(events.c.seq)
 )
 _MESSAGES = _EVENTS.where(_is_message)
+_SHORT_ANSWERS = select(feedback.c.id, *_EVENTS.selected_columns).where(
+    events.c.session == feedback.c.session,
+    events.c.seq == feedback.c.message_seq,
+    events.c.size <= 16 * 1024,
+)
 
 
 def message_page(
@@ -62,6 +67,18 @@ def message_at(connection: Connection, session: int, seq: int | None) -> Receive
 def answer_text(connection: Connection, session: int, seq: int | None) -> str | None:
     message = message_at(connection, session, seq)
     return message.text if message else None
+
+
+def answer_texts(connection: Connection, rows: Sequence[Any]) -> Iterator[tuple[str, str | None]]:
+    """The id of each row of feedback, with its message's text. Short ones take one query in all."""
+    rated = [row for row in rows if row.message_seq is not None]
+    query = _SHORT_ANSWERS.where(feedback.c.id.in_([row.id for row in rated]))
+    short = {key: event for key, *event in connection.execute(query)} if rated else {}
+    for row in rated:
+        if event := short.get(row.id):
+            yield row.id, _message(*event).text
+        else:
+            yield row.id, answer_text(connection, row.session, row.message_seq)
 
 
 def first_message_seq(connection: Connection, session: int, first: int, last: int) -> int | None:

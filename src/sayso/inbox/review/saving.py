@@ -1,18 +1,17 @@
 """Store reviewers' changes. The session's lock puts them in turn with ingest and erasure."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, select, tuple_
+from sqlalchemy import Connection, select
 
 from sayso import clock
 from sayso.errors import InvalidInput, TargetNotFound, VersionConflict
 from sayso.inbox import bulk, changes
 from sayso.inbox.model import Feedback
 from sayso.inbox.reading import queue
-from sayso.inbox.reading.filtering import Conditions, is_current, storable
+from sayso.inbox.reading.filtering import Conditions, storable
 from sayso.inbox.review import threads, upkeep
 from sayso.inbox.review.request import Request
 from sayso.inbox.review.work import Work
@@ -22,11 +21,11 @@ from sayso.storage.database import Database
 from sayso.storage.scrubbing import ask_for_scrub
 
 BATCH = 500  # pieces of feedback to a transaction, so that no sender waits long
-_HELD = select(*feedback.c["id", "session", "seq", "time"], upkeep.WORK.label("work"))
+_HELD = select(*feedback.c["id", "session", "seq", "time", "kind"], upkeep.WORK.label("work"))
 _TEXT_COLUMNS = ("feedback_id", "text", "author", "time")
 
 _Edit = tuple[Any, Work, Work]  # a row of feedback, and the work on it before and after
-_Seen = Mapping[str, int | None]  # by feedback id, the seq that the reviewer saw, if that matters
+_Batch = tuple[Sequence[str], Callable[[Connection, Any], bool]]  # ids, and a test once locked
 
 
 def review(
@@ -71,14 +70,17 @@ def triage(database: Database, feedback_id: str, request: Request, if_seq: int |
 def review_ids(database: Database, given: Iterable[str], request: Request) -> int:
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise InvalidInput("Give a list of feedback ids, or Filters.")
-    seen = dict(given) if isinstance(given, Mapping) else dict.fromkeys(map(_id, given))
-    pairs = iter({_id(key): seq for key, seq in seen.items()}.items())
-    batches = iter(lambda: dict(islice(pairs, BATCH)), dict[str, int | None]())
-    return _review_batches(database, batches, Conditions([is_current]), request)
+    seqs: dict[str, int | None] = {
+        _id(key): given[key] if isinstance(given, Mapping) else None for key in given
+    }
+    batches: Iterable[_Batch] = (
+        (ids, lambda _, row: seqs[row.id] in (None, row.seq)) for ids in bulk.chunks(list(seqs))
+    )
+    return _review_batches(database, batches, request)
 
 
 def review_matching(database: Database, conditions: Conditions, request: Request) -> int:
-    return _review_batches(database, _matching(database, conditions), conditions, request)
+    return _review_batches(database, _matching(database, conditions), request)
 
 
 def _id(given: object) -> str:
@@ -87,32 +89,38 @@ def _id(given: object) -> str:
     return storable(given)
 
 
-def _matching(database: Database, conditions: Conditions) -> Iterator[_Seen]:
+def _matching(database: Database, conditions: Conditions) -> Iterator[_Batch]:
     """Newest first, so that what comes or is edited meanwhile is left for someone to read."""
-    newest_first = (column.desc() for column in conditions.order)
-    first = select(*feedback.c["time", "id", "seq"]).where(*conditions.clauses)
-    query = first = first.order_by(*newest_first).limit(BATCH)
+    seen: dict[str, Any] = {}
+
+    def still_matches(connection: Connection, row: Any) -> bool:
+        """Another reviewer may have got there first."""
+        if row.seq != seen[row.id].seq:
+            return False
+        again = select(feedback.c.id).where(feedback.c.id == row.id, *conditions.clauses)
+        return row.work == seen[row.id].work or connection.scalar(again) is not None
+
+    place = None
     while True:
         with database.read() as connection:
-            rows = connection.execute(query).all()
-        yield {row.id: row.seq for row in rows}
+            rows = queue.rows_from(
+                connection, conditions, place, older=True, limit=BATCH, columns=_HELD
+            )
+        seen = {row.id: row for row in rows}
+        yield list(seen), still_matches
         if len(rows) < BATCH:
             return
-        query = first.where(tuple_(*conditions.order) < (rows[-1].time, rows[-1].id))
+        place = rows[-1].time, rows[-1].id
 
 
-def _review_batches(
-    database: Database, batches: Iterable[_Seen], conditions: Conditions, request: Request
-) -> int:
+def _review_batches(database: Database, batches: Iterable[_Batch], request: Request) -> int:
     changed, refused, reason = 0, 0, None
-    for seen in batches:
+    for ids, is_meant in batches:
         with changes.writing(database) as connection:
-            locked = _lock(connection, list(seen))
-            # Asked again under the lock, since another reviewer may have got there first.
-            query = _HELD.where(feedback.c.id.in_(seen), *conditions.clauses)
+            locked = _lock(connection, ids)
             now, edits = clock.now(), []
-            for row in connection.execute(query).all():
-                if row.session in locked and seen[row.id] in (None, row.seq):
+            for row in connection.execute(_HELD.where(feedback.c.id.in_(ids))).all():
+                if row.kind and row.session in locked and is_meant(connection, row):
                     work = Work.loads(row.work)
                     try:
                         edits.append((row, work, work.after(request, row.seq, now)))
