@@ -106,8 +106,8 @@ def test_a_rating_is_sent_reviewed_exported_and_revoked(url, inbox, stranger, br
             assert (item["state"], item["stateBy"], item["complete"]) == ("resolved", "Ann", True)
             path, change = f"/api/feedback/{item['id']}", {"betterAnswer": "Canberra."}
             assert stranger.patch(path, json=change, headers=bearer(anns)).is_success
-            assert stranger.get("/export/dpo", headers=bearer(anns)).status_code == 403
-            assert "Canberra." in stranger.get("/export/dpo", headers=bearer(OWNERS)).text
+            assert stranger.get("/export/jsonl", headers=bearer(anns)).status_code == 403
+            assert "Wrong city" in stranger.get("/export/jsonl", headers=bearer(OWNERS)).text
 
             inbox.reviewers.remove("Ann")
             assert {page.reload().status for _ in range(6)} == {401}
