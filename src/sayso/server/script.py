@@ -9,7 +9,7 @@ from fastapi import Request, Response
 
 _SOURCES = (
     *("words", "dom", "controls", "takeout", "store"),
-    *("terms", "preview", "dialogs", "element"),
+    *("terms", "spans", "preview", "dialogs", "element"),
 )
 
 

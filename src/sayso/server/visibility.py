@@ -2,7 +2,8 @@
 
 System prompts and tool traffic can be the app's secrets, so a default token's preview has the text
 of what the person and the assistant said, and names everything else that goes. Sources are like
-tool results, so it has only their titles. Facts go with the feedback itself, and are shown.
+tool results, so it has only their titles, and spans name the app's tools, so it has none of them.
+Facts go with the feedback itself, and are shown.
 """
 
 import re
@@ -11,13 +12,14 @@ from typing import Any, Literal
 
 from sayso.log.model import ROLES
 from sayso.log.tools import TOOLS
+from sayso.log.spans import SPAN
 from sayso.outbound.preview import PreviewRecord
 from sayso.redaction import masks
 from sayso.redaction.placeholders import placeholder
 from sayso.session.documents import to_document
 
 Unshown = Literal[
-    "instructions", "summary", "tool", "reasoning", "feedback", "marker", "withheld", "other"
+    "instructions", "summary", "tool", "reasoning", "feedback", "marker", "withheld", "span", "other"
 ]
 
 _UNSHOWN_ROLES: dict[str, Unshown] = {"system": "instructions", "tool": "tool"}
@@ -53,6 +55,8 @@ def _unshown_as(record: PreviewRecord) -> Unshown | None:
         return "withheld"
     if record.type == TOOLS:
         return "instructions"
+    if record.type == SPAN:
+        return "span"
     if record.type not in ROLES:
         return "feedback" if record.type.startswith("feedback/") else "other"
     # A summary is written from the whole context, system prompt and tools included.

@@ -29,6 +29,7 @@ class PreviewPanel {
   #isNews = false; // a choice was made, and its preview is still to be announced
   #isUncut = false; // a long text was asked for in full, so a redraw cuts none
   #switches = new Map(); // each line's "Leave out" or "Put back", by seq
+  #openSpans = new Set(); // seqs
   #summary = make("p", { class: "summary", role: "status" });
   #list = make("div", { class: "records" });
   #news = make("p", { class: "spoken", role: "status" });
@@ -228,13 +229,14 @@ class PreviewPanel {
     const runs = [];
     for (const each of records.sort((a, b) => a.seq - b.seq)) {
       const labels = each.kind && [words.unshown[each.kind], ...this.#marks(each)];
-      const reading = labels && JSON.stringify([labels, each.facts, Boolean(each.messageId)]);
+      const reading = isSpan(each) ? "spans" : labels && JSON.stringify([labels, each.facts, Boolean(each.messageId)]);
       if (reading && reading === runs.at(-1)?.reading) runs.at(-1).members.push(each);
       else runs.push({ members: [each], labels, reading });
     }
     return runs.map(({ members, labels }) => {
       const [record] = members;
       if (record.ids) return this.#switchable(this.#entry([record.name], []), record);
+      if (isSpan(record)) return this.#trace(members);
       const [name, ...marks] = labels ?? [];
       const line = labels
         ? make("div", { class: "record unshown" }, this.#heading([members.length > 1 ? `${name} × ${members.length}` : name, ...marks]))
@@ -302,6 +304,12 @@ class PreviewPanel {
       ...unshown.map((kind) => make("p", { class: "unshown" }, words.unshown[kind])),
     );
     return entry;
+  }
+
+  #trace(spans) {
+    const { words } = this.#context;
+    const lines = spans.map((span) => spanLine(words, span, (value) => this.#value(value), this.#openSpans));
+    return make("div", { class: "record trace" }, this.#heading([words.span.heading(spans.length)]), lines);
   }
 
   #source(number, source) {

@@ -97,13 +97,14 @@ class Terms {
   sentence(share) {
     const { words, messageId } = this.#context;
     if (!this.destination) return words.goes.off();
-    const { sharesHidden, sharesTakenBack, leftOut } = this.#choices.find((choice) => choice.share === share);
+    const { sharesHidden, sharesTakenBack, sharesSpans, leftOut } = this.#choices.find((choice) => choice.share === share);
     const kind = share === "turn" && messageId === undefined ? "latestTurn" : share;
     const gaps = Object.entries(LEFT_OUT).filter(([reason]) => leftOut.includes(reason));
     const except = [...new Set(gaps.map(([, name]) => words.except[name]))];
     const said = [
       words.goes[kind](hostOf(this.destination), except.length ? words.exceptThese(except) : ""),
       sharesHidden && words.hiddenGoes,
+      sharesSpans && words.spansGo,
       sharesTakenBack && words.takenBackGoes,
     ];
     return words.sentences(said.filter(Boolean));
