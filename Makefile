@@ -42,7 +42,7 @@ interop-people: $(DEV)/installed
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)
-	$(DEMO)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	$(DEMO)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[otel]'
 	touch $@
 
 $(DEV)/installed: pyproject.toml constraints.txt

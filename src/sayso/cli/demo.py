@@ -98,6 +98,7 @@ def _open_browser(link: str, environment: dict[str, str]) -> None:
 def _run_through(stage: "Stage") -> None:
     from sayso.cli.inbox_transcript import print_conversation
     from sayso.demo.samples import FAKE_KEY
+    from sayso.demo.stage import TO_SEE_A_TRACE
     from sayso.demo.tour import Tour, TourFailed
 
     def show_inbox() -> None:
@@ -105,10 +106,18 @@ def _run_through(stage: "Stage") -> None:
         ratings = count(sum(1 for _ in stage.inbox.feedback()), "rating")
         say(f"   The inbox holds {held} and {ratings}.\n")
 
+    def spans_at_home(session_id: str) -> int:
+        return len(stage.spans_at_home(stage.host.sessions.get(session_id)))
+
     try:
         tour = Tour(stage)
         say(f"A host and an inbox are running on this machine ({stage.inbox_url}).\n", "dim")
-        say(f"1. Import {count(len(stage.titles), 'conversation')} on the host.", "bold")
+        held = count(len(stage.titles), "conversation")
+        if stage.is_traced:
+            spans = count(sum(map(spans_at_home, stage.titles)), "OpenTelemetry span")
+            say(f"1. An app has {held}, and the host keeps its {spans}.", "bold")
+        else:
+            say(f"1. Import {held} on the host.", "bold")
         if stage.has_samples:
             say(f"   One of them holds a made-up key, {FAKE_KEY[:14]}…")
         tour.check_nothing_left()
@@ -120,10 +129,17 @@ def _run_through(stage: "Stage") -> None:
         print_conversation(stage.inbox, [received])
         if received.earlier is not None or received.later is not None:
             say("\nThe inbox also holds the other messages, which are left out here.", "dim")
+        if stage.is_traced:
+            unrated = count(
+                sum(map(spans_at_home, stage.titles.keys() - {tour.session.id})), "span"
+            )
+            say(f"\n   The {unrated} of the chats that nobody rated stayed home.")
         say("\n3. Revoke it.", "bold")
         tour.revoke()
         show_inbox()
     except TourFailed as failure:
         fail(str(failure))
     say("Nothing left before the rating, all of it arrived, and revoking erased it.", "green")
+    if stage.has_samples and not stage.is_traced:
+        say(TO_SEE_A_TRACE, "dim")
     say("To do this yourself in a browser: sayso demo --interactive", "dim")

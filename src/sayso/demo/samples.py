@@ -68,12 +68,11 @@ _DUPLICATES = [
     ),
 ]
 
-SAMPLES = [
+MODEL = "sample-model"
+SAMPLES: list[dict[str, Any]] = [
     {"id": "failing-deploy", "title": "A failing deploy", "messages": _DEPLOY},
     {"id": "weekend-trip", "title": "A weekend trip", "messages": _TRIP},
     {"id": "python-duplicates", "title": "A Python question", "messages": _DUPLICATES},
 ]
-SAMPLES_AS_JSON_LINES = "".join(
-    json.dumps(sample | {"model": "sample-model"}) + "\n" for sample in SAMPLES
-)
+SAMPLES_AS_JSON_LINES = "".join(json.dumps(sample | {"model": MODEL}) + "\n" for sample in SAMPLES)
 NOTE = "The tool said that the token has expired, and the answer ignored it."

@@ -10,10 +10,12 @@ from markupsafe import Markup
 from starlette.responses import RedirectResponse
 
 from sayso import server
-from sayso.demo.stage import SHARING_IS_OFF, TO_TURN_IT_ON, Stage
+from sayso.demo.stage import SHARING_IS_OFF, TO_SEE_A_TRACE, TO_TURN_IT_ON, Stage
 from sayso.demo.tour import is_answer
 from sayso.errors import SessionNotFound
 from sayso.inbox.pages.conversation import render_conversation
+from sayso.inbox.pages.waterfall import Room
+from sayso.inbox.reading.spans import under_messages
 from sayso.log.model import Message
 from sayso.log.values import MAX_SEQ
 from sayso.session.handle import Session
@@ -65,8 +67,11 @@ class _Screen:
         token = server.issue_token(session, ttl_seconds=_TOKEN_SECONDS, full_preview=True)
         messages = session.messages()
 
-        def widget(message: Message) -> Markup | None:
-            return _WIDGET.format(session.id, message.id, token) if is_answer(message) else None
+        traces, room = under_messages(stage.spans_at_home(session), messages), Room()
+
+        def below(message: Message) -> Markup:
+            widget = _WIDGET.format(session.id, message.id, token) * is_answer(message)
+            return widget + room.draw(traces[message.seq]) if message.seq in traces else widget
 
         return _LOOK.page(
             request,
@@ -75,10 +80,11 @@ class _Screen:
             session=session,
             token=token,
             tabs={each: self._title(each) for each in islice(stage.titles, MAX_TABS)},
-            transcript=render_transcript(messages[-MAX_MESSAGES:], slot=widget),
+            transcript=render_transcript(messages[-MAX_MESSAGES:], slot=below),
             left_out=max(0, len(messages) - MAX_MESSAGES),
             sharing_is_off=SHARING_IS_OFF,
             to_turn_it_on=TO_TURN_IT_ON,
+            to_see_a_trace=TO_SEE_A_TRACE,
             **self._received(request, session),
         )
 
@@ -127,8 +133,13 @@ class _Screen:
         if held and not held.erased:
             conversation = inbox.conversation(held, before=MAX_SEQ, size=MAX_MESSAGES)
             has_earlier = conversation.earlier is not None
+            room, rated = Room(), {f.message_seq: f.message_id for f in conversation.feedback}
             html = render_conversation(
                 conversation,
+                waterfalls={
+                    seq: room.draw(spans, answer_id=rated.get(seq), is_open=seq in rated)
+                    for seq, spans in inbox.traces(conversation).items()
+                },
                 feedback_link=lambda item: link(
                     request, "/open/inbox", then=f"/feedback/{item.id}"
                 ),
@@ -136,6 +147,7 @@ class _Screen:
         return {
             "version": version,
             "held": held,
+            "is_traced": self._stage.is_traced,
             "received": html,
             "has_earlier": has_earlier,
             "held_count": sum(1 for _ in inbox.sessions()),

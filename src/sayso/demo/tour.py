@@ -46,6 +46,10 @@ class Tour:
             received = json.dumps([event.data for event in inbox.events(arrived[0])])
             for secret in (samples.FAKE_KEY, samples.FAKE_EMAIL):
                 _expect(secret not in received, "A sample's secret arrived without redaction.")
+        if self._stage.is_traced:
+            made = {span.span_id for span in self._stage.spans_at_home(self.session).values()}
+            got = {span.span_id for span in inbox.spans(ratings[0])}
+            _expect(bool(made) and got == made, "The answer's trace did not arrive whole.")
         return ratings[0]
 
     def revoke(self) -> None:

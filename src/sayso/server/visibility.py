@@ -19,7 +19,15 @@ from sayso.redaction.placeholders import placeholder
 from sayso.session.documents import to_document
 
 Unshown = Literal[
-    "instructions", "summary", "tool", "reasoning", "feedback", "marker", "withheld", "span", "other"
+    "instructions",
+    "summary",
+    "tool",
+    "reasoning",
+    "feedback",
+    "marker",
+    "withheld",
+    "span",
+    "other",
 ]
 
 _UNSHOWN_ROLES: dict[str, Unshown] = {"system": "instructions", "tool": "tool"}

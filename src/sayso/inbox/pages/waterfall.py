@@ -26,7 +26,7 @@ def draw_waterfalls(
     inbox: Inbox, window: Conversation, current: Feedback | None = None
 ) -> dict[int, Markup]:
     """By the seq of the message that each stands under. That of the `current` feedback is open."""
-    room, drawn = _Room(), {}
+    room, drawn = Room(), {}
     own = inbox.spans(current) if current else Spans()
     if current and current.message_seq is not None and own:
         drawn[current.message_seq] = room.draw(own, answer_id=current.message_id, is_open=True)
@@ -37,7 +37,7 @@ def draw_waterfalls(
     return drawn
 
 
-class _Room:
+class Room:
     """What is left of one page's room for spans."""
 
     def __init__(self) -> None:

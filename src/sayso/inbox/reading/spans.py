@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -93,11 +93,7 @@ def spans_of(connection: Connection, session: int, answer: Message | None) -> Sp
 
 
 def traces_in(connection: Connection, session: int, window: Conversation) -> dict[int, Spans]:
-    """The spans logged within a window, by the seq of the message that they stand under.
-
-    That is the last message that their trace produced. A trace that produced none, as when a call
-    failed, stands under the message before it, or under -1. The last entry has the count of `more`.
-    """
+    """The spans logged within a window, as `under_messages` places them."""
     shown = [entry for entry in window.entries if isinstance(entry, ReceivedMessage)]
     first = shown[0].seq if shown and window.earlier is not None else 0
     following = None
@@ -105,6 +101,17 @@ def traces_in(connection: Connection, session: int, window: Conversation) -> dic
         following = stored.first_message_seq(connection, session, window.later + 1, MAX_SEQ)
     last = MAX_SEQ if following is None else following
     found, more = _BY_SEQ.run(connection, first, session=session, first=first, last=last)
+    return under_messages(found, shown, more)
+
+
+def under_messages(
+    found: Mapping[int, Span], shown: Sequence[Message], more: int = 0
+) -> dict[int, Spans]:
+    """By the seq of the last message that their trace produced. Both are in the log's order.
+
+    A trace that produced none, as when a call failed, stands under the message before it, or under
+    -1. The last entry has the count of `more`.
+    """
     places, seq_of = [-1, *(m.seq for m in shown)], {m.id: m.seq for m in reversed(shown)}
     traces = defaultdict(list)
     for seq, span in found.items():
