@@ -12,10 +12,11 @@ class Text:
     """One stored copy of a message or an event."""
 
     mark: int
-    role: str  # also: call, compaction (inside an answer), event, bookkeeping
+    role: str  # also: call, compaction (inside an answer), event, bookkeeping, span
     carries: frozenset = frozenset()
     sources: tuple = ()  # what it retells
     might_retell: tuple = ()  # what Sayso cannot know that it does not retell
+    about: tuple = ()  # of a span: the question, and the replies that its trace made
     id: str | None = None
     seq: int | None = None
     replaces: tuple = ()
@@ -84,6 +85,8 @@ class Chat:
     def is_home(self, text):
         if self._is_sealed(text) or text.is_taken_back:
             return True
+        if text.role == "span":
+            return any(map(self.is_home, text.about))
         if text.role == "bookkeeping":
             return any(self.is_home(other) for other in self.texts if other.role != text.role)
         return any(self._is_nowhere_shareable(mark) for mark in text.carries)
@@ -101,12 +104,13 @@ class Chat:
             return set(), set()
         turn = self.turn_of(answer) if answer else next(reversed(self.turns), Turn())
         end = turn.members.index(answer) + 1 if answer else None
-        exchange = turn.members[:end]
+        exchange = self._with_spans(turn.members[:end])
         may = {t for t in (self.texts if level == "session" else exchange) if not self.is_home(t)}
         freed = self.freed_by_rating(answer) if is_rating else set()
         # Sayso does not tie a turn that returned to a window to its first copy.
         is_apart = (end or len(turn.members)) > turn.returned_at
         unlinked = set(turn.members[: turn.returned_at] if is_apart else ())
+        unlinked = set(self._with_spans(unlinked))
         must = (may if level == "session" else may - unlinked) | (freed - unlinked)
         return may | freed, {text for text in must if not self.is_doubtful(text)}
 
@@ -115,8 +119,13 @@ class Chat:
         if not answer.is_taken_back:
             return set()
         members = self.turn_of(answer).members
-        exchange = members[: members.index(answer) + 1]
-        return {text for text in exchange if not self._is_sealed(text)}
+        exchange = self._with_spans(members[: members.index(answer) + 1])
+        return {t for t in exchange if not any(map(self._is_sealed, (t, *t.about)))}
+
+    def _with_spans(self, exchange):
+        """However late they ended, those of each trace that made one of its replies."""
+        spans = (text for text in self.texts if any(t in exchange for t in text.about[1:]))
+        return [*exchange, *spans]
 
     def _is_sealed(self, text):
         return text.mark in self.revoked or text.mark in self.omitted or text.is_cleared

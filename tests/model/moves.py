@@ -11,10 +11,13 @@ class Moves:
 
     def any(self):
         """Make one move that this app can, and return its name."""
-        move = self.chance.choice(_MOVES[type(self.app)] if self.chat.turns else [Moves.ask])
+        move = self.chance.choice(self._possible() if self.chat.turns else [Moves.ask])
         move(self)
         self.store()
         return move.__name__
+
+    def _possible(self):
+        return next(_MOVES[kind] for kind in type(self.app).__mro__ if kind in _MOVES)
 
     def store(self):
         """Learn the ids, and which texts Sayso has stored a second time."""

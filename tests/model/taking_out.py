@@ -40,6 +40,7 @@ class Choice:
             if self.masked:
                 other.left_unmasked |= {seq for _, seq in other.world.offered(other)}
             retelling = {text.mark for text in chat.texts if text.carries & self.omitted}
+            retelling |= {t.mark for t in chat.texts if self.omitted & {a.mark for a in t.about}}
             unsure = {t.mark for t in chat.texts if chat.is_home(t) or chat.is_doubtful(t)}
             for grant in other.grants:
                 grant.may -= self.omitted | retelling

@@ -87,6 +87,10 @@ class World:
     def offered(self, life):
         return self._offered[life.session.lifecycle_id]
 
+    def text_of(self, record):
+        """Where to look for marks."""
+        return f"{record.proto.body.string_value} {record.attributes}"
+
     def _begin(self):
         kind = self.chance.choice([*[SyncingApp] * 6, *[AppendingApp] * 3, ImportedLog])
         chat = Chat()
@@ -185,10 +189,10 @@ class World:
         grants = [grant for grant in life.grants if grant.destination == destination]
         saids = {said.seq: said for grant in grants for said in grant.feedback}
         allowed = {said.mark for said in saids.values()}.union(*(grant.may for grant in grants))
-        marks = {int(mark) for _, mark in _MARK.findall(record.proto.body.string_value)}
+        marks = {int(mark) for _, mark in _MARK.findall(self.text_of(record))}
         if marks - allowed:
             self._fail(life, f"unagreed: marks {marks - allowed} in seq {record.seq}")
-        if unmasked := life.chat.masked & _own_marks(record.proto.body.string_value):
+        if unmasked := life.chat.masked & _own_marks(self.text_of(record)):
             self._fail(life, f"unagreed: the masked {unmasked} in seq {record.seq}")
         is_retraction = record.seq in life.retractions and destination in life.destinations
         if record.type.startswith("feedback/"):
@@ -210,7 +214,7 @@ class World:
             self._fail(life, f"missing: the retractions {owed}")
         if not due:
             return
-        bodies = " ".join(record.proto.body.string_value for record in arrived.values())
+        bodies = " ".join(map(self.text_of, arrived.values()))
         marks = _own_marks(bodies) | life.chat.masked
         for grant in due:
             saids = grant.certain & grant.feedback

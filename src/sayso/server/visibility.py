@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from sayso.log.model import ROLES
-from sayso.log.tools import TOOLS
 from sayso.log.spans import SPAN
+from sayso.log.tools import TOOLS
 from sayso.outbound.preview import PreviewRecord
 from sayso.redaction import masks
 from sayso.redaction.placeholders import placeholder

@@ -241,6 +241,8 @@ class PreviewPanel {
       const line = labels
         ? make("div", { class: "record unshown" }, this.#heading([members.length > 1 ? `${name} × ${members.length}` : name, ...marks]))
         : this.#record(record);
+      line.classList.toggle("trace", record.kind === "span");
+      line.classList.toggle("question", record.type === "user/message");
       line.append(...factLines(words, record.facts));
       const ids = members.map(({ messageId }) => messageId).filter(Boolean);
       return ids.length ? this.#switchable(line, { seq: record.seq, name: line.firstChild.firstChild.data, ids }) : line;
@@ -265,6 +267,7 @@ class PreviewPanel {
       if (!lines.delete(choice.seq)) lines.set(choice.seq, choice);
       toggle.focus({ preventScroll: true });
       mark();
+      if (lines.has(choice.seq)) dropSpansAround(line);
       this.#changed();
     };
     const toggle = button({ class: "link switch", onclick });

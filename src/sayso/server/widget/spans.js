@@ -56,3 +56,14 @@ function spanContent(words, { name, ...data }, show) {
     ...titled(words.span.rest, pairs(data)),
   ];
 }
+
+/** Spans stay home with any message of their exchange. The server's next preview has the last word. */
+function dropSpansAround(line) {
+  const lines = [...line.parentNode.children];
+  const isQuestion = (each) => each.classList.contains("question");
+  const first = lines.findLastIndex((each, index) => index <= lines.indexOf(line) && isQuestion(each));
+  for (const each of lines.slice(first + 1)) {
+    if (isQuestion(each)) break;
+    if (each.classList.contains("trace")) each.remove();
+  }
+}
