@@ -111,6 +111,8 @@ class Chat:
         is_apart = (end or len(turn.members)) > turn.returned_at
         unlinked = set(turn.members[: turn.returned_at] if is_apart else ())
         unlinked = set(self._with_spans(unlinked))
+        # A trace that went on after the rated message is about more than this exchange.
+        unlinked |= {text for text in exchange if text.about and text.about[-1] not in exchange}
         must = (may if level == "session" else may - unlinked) | (freed - unlinked)
         return may | freed, {text for text in must if not self.is_doubtful(text)}
 

@@ -24,13 +24,15 @@ class TracingWorld(World):
         super().__init__(seed, *arguments, **options)
         self.tracing = random.Random(seed)  # apart, so that it leaves the moves as they are
         self.span_marks = {}  # by span id
-        self.tracer = None
+        self.tracer = self.processor = None
 
     def restart(self, endpoint, *, is_enabled=True):
         super().restart(endpoint, is_enabled=is_enabled)
         limits = SpanLimits(max_span_attributes=10_000)
         provider = TracerProvider(resource=Resource({}), span_limits=limits, shutdown_on_exit=False)
-        provider.add_span_processor(SaysoSpanProcessor(self.sayso))
+        self.processor = SaysoSpanProcessor(self.sayso)
+        self.processor._intake.wake = lambda: None  # the seed says when it writes, not its thread
+        provider.add_span_processor(self.processor)
         self.tracer = provider.get_tracer("model")
 
     def text_of(self, record):
@@ -107,6 +109,9 @@ class _Trace:
                 continue
             if chance.random() < 0.15:
                 self.fail(self.start("chat", root, convention.model_call(prompt, None)))
+                # For a moment the question has no answer, as if the person had deleted it.
+                for text in self.turn.members:
+                    text.is_doubtful |= text not in self.turn.shown
             call = self.start("chat", root, convention.model_call(prompt, item))
             if not is_named_at_the_root:
                 call.set_attribute(convention.SESSION, self.session_id)
@@ -147,6 +152,8 @@ class _Trace:
         elif place == 3:
             span.add_event(self.quote())
         span.end()
+        if self.chance.random() < 0.15:
+            self.world.processor.force_flush()
         self.ended.append(f"{span.get_span_context().span_id:016x}")
 
     def quote(self):
