@@ -1,6 +1,7 @@
 """`sayso demo` with no terminal."""
 
 import json
+import sys
 
 import pytest
 
@@ -29,6 +30,8 @@ def test_it_shows_the_inbox_before_and_after_and_ignores_the_users_settings(
         "SAYSO_REDACT": "none",
         "sayso_share": "none",
         "SAYSO_MODE": "FULL",
+        "OTEL_SDK_DISABLED": "true",
+        "OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT": "10",
         "http_proxy": receiver.url,
         "TMPDIR": str(scratch),
     }
@@ -39,6 +42,8 @@ def test_it_shows_the_inbox_before_and_after_and_ignores_the_users_settings(
     assert samples.NOTE in rated
     assert "[REDACTED:github-token]" in rated
     assert samples.FAKE_KEY not in shown
+    assert "trace  6 spans" in rated
+    assert "The 10 spans of the chats that nobody rated stayed home." in rated
     assert revoked.startswith("0 conversations")
     assert receiver.requests == []
     assert list(tmp_path.rglob("*")) == [scratch]
@@ -89,6 +94,19 @@ def test_it_fails_if_the_key_arrives_unredacted(monkeypatch):
     monkeypatch.setattr("sayso.app.Redactor", lambda rules: Redactor([]))
     with open_stage([], print) as stage, pytest.raises(TourFailed, match="without redaction"):
         Tour(stage).rate()
+
+
+def test_it_fails_if_the_trace_does_not_arrive(tour, monkeypatch):
+    monkeypatch.setattr("sayso.inbox.span_keys.of_span", lambda _: ())
+    with pytest.raises(TourFailed, match="trace did not arrive"):
+        tour.rate()
+
+
+def test_without_the_extra_the_samples_are_imported_and_arrive_with_no_trace(monkeypatch):
+    monkeypatch.setitem(sys.modules, "opentelemetry.sdk.trace", None)
+    with open_stage([], print) as stage:
+        assert (stage.is_traced, len(stage.titles)) == (False, 3)
+        assert stage.inbox.spans(Tour(stage).rate()) == ()
 
 
 def test_it_fails_if_revoking_erases_nothing(tour, monkeypatch):

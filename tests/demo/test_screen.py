@@ -68,6 +68,7 @@ def test_a_newcomer_sees_it_empty_rates_sees_it_arrive_revokes_and_sees_it_go(pa
         expect(received).to_contain_text("It ignored the tool.", **PATIENTLY)
         expect(received).to_contain_text("1 of 3 conversations")
         expect(received.locator("mark.redacted").first).to_have_text("[REDACTED:github-token]")
+        expect(received.get_by_text("execute_tool check_token")).to_be_visible()
         assert samples.FAKE_KEY not in received.inner_html()
         assert_accessible(page)
 
@@ -76,7 +77,8 @@ def test_a_newcomer_sees_it_empty_rates_sees_it_arrive_revokes_and_sees_it_go(pa
         expect(opened.value.get_by_role("region", name="Feedback")).to_contain_text("It ignored")
         opened.value.close()
         page.get_by_role("link", name="A weekend trip").click()
-        expect(received).to_contain_text("has not left your machine")
+        expect(received).to_contain_text("has not left your machine, and neither has its trace")
+        expect(local.locator(".waterfall")).to_have_count(2)
         page.get_by_role("link", name="A failing deploy").click()
 
         page.get_by_role("button", name="Revoke sharing").click()

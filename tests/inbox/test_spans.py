@@ -53,6 +53,21 @@ def test_the_calls_that_led_to_an_answer_count_even_as_traces_of_their_own(inbox
     assert names(inbox) == [["plan", "answer"], ["again"]]
 
 
+def test_spans_without_messages_are_found_by_the_trace_id_that_their_answer_has(inbox):
+    answer = {"id": "m1", "ownId": f"{7:032x}", "parts": [{"type": "text", "content": "So."}]}
+    later = [message(2, "user", "And?"), span(3, "silent", trace=7), put(4, 1)]
+    ingest(inbox, message(0, "user", "Why?"), record(1, "assistant/message", answer), *later)
+    assert names(inbox) == [["silent"]]
+    assert list(inbox.traces(inbox.conversation("s"))) == [1]
+
+
+def test_each_trace_is_in_one_window(inbox):
+    ingest(inbox, *traced_turn(0, 1), *traced_turn(4, 2), put(8, 5))
+    first = inbox.conversation("s", size=2)
+    windows = [inbox.traces(w) for w in (first, inbox.conversation("s", after=first.later))]
+    assert [{seq: len(spans) for seq, spans in w.items()} for w in windows] == [{1: 2}, {5: 2}]
+
+
 def test_a_remark_and_an_answer_that_is_not_here_have_none(inbox):
     ingest(inbox, *traced_turn(0, 1), bare(4, "record", {"text": "Slow."}), put(5, 77), put(6, 1))
     assert sorted(names(inbox)) == [[], [], ["agent 1", "chat 1"]]

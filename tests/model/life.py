@@ -191,6 +191,7 @@ class Life:
             self.world.counts.update(choice.options.keys())
             preview = self.session.sharing.preview(message_id=answer and answer.id, **options)
             choice.hold_in(self)
+        self.world.check_preview(preview)
         previewed = {record.seq: record.data for record in preview.records}
         may, must = self._share(level, answer, is_rating=bool(answer))
         if not is_exact:

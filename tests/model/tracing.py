@@ -14,7 +14,7 @@ from sayso.integrations.otel import SaysoSpanProcessor
 from tests.model.apps import SyncingApp, history_of
 from tests.model.chat import Chat, Text
 from tests.model.conventions import GenAI, OpenInference
-from tests.model.life import Life
+from tests.model.life import Life, Violation
 from tests.model.moves import Moves
 from tests.model.world import World
 
@@ -40,6 +40,11 @@ class TracingWorld(World):
         if record.type != "otel/span":
             return text
         return f"{text} own{self.span_marks[record.data['spanId']]}x"
+
+    def check_preview(self, preview):
+        has_spans = any(record.type == "otel/span" for record in preview.records)
+        if preview.destination and has_spans != ("trace goes too" in preview.sentence):
+            raise Violation(f"preview: its sentence is wrong about spans: {preview.sentence}")
 
     def _begin(self):
         app = TracedApp(self.sayso.sessions.create())

@@ -91,6 +91,9 @@ class World:
         """Where to look for marks."""
         return f"{record.proto.body.string_value} {record.attributes}"
 
+    def check_preview(self, preview):
+        """What more a kind of world asks of each preview."""
+
     def _begin(self):
         kind = self.chance.choice([*[SyncingApp] * 6, *[AppendingApp] * 3, ImportedLog])
         chat = Chat()

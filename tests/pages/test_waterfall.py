@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from sayso.inbox.api import shapes
 from tests.inbox.sending import NOON, bare, message, put, span
 from tests.web.browsing import assert_accessible, watch
 
@@ -122,6 +123,14 @@ def test_other_answers_traces_and_one_that_gave_no_answer_are_folded_in_place(se
         assert (html.count('class="waterfall"'), html.count('"waterfall" open')) == (2, opened)
         places = [html.index(words) for words in ("chat large", "And tomorrow?", "that failed")]
         assert places == sorted(places)
+
+
+def test_the_api_gives_them_in_the_shape_that_its_document_says(send, client, inbox):
+    send(*agent_run())
+    answer = client.get(f"/api/feedback/{next(inbox.feedback()).id}").json()
+    assert [one["name"] for one in answer["spans"]][-2:] == ["GET /forecast", "chat large"]
+    for one in answer["spans"]:
+        assert shapes.Span.model_validate(one).model_dump(by_alias=True, exclude_none=True) == one
 
 
 def test_the_command_draws_it_too(send, cli, database):

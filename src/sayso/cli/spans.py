@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 
 from sayso.cli.terminal import count, one_line, say
 from sayso.cli.transcript import as_text, print_indented, print_message
-from sayso.formats.span_figures import duration_in_words, duration_of, tokens_of
+from sayso.formats.span_figures import duration_in_words, duration_of, error_of, tokens_of
 from sayso.log.spans import Span, read_span
 
 if TYPE_CHECKING:
@@ -85,9 +85,10 @@ def _bar(step: "Step") -> str:
 
 def _remarks(step: "Step") -> str:
     span = step.span
+    failure = ("error", error_of(span), span.status_message)
     remarks = (
         str(tokens_of(span)),
-        span.status == "error" and one_line(f"error: {span.status_message or 'no message'}", 200),
+        span.status == "error" and one_line(": ".join(filter(None, failure)), 200),
         span.kept_home and "part kept home",
         step.lacks_parent and "parent not here",
     )

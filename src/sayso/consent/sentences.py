@@ -12,6 +12,9 @@ _WHAT_GOES: dict[Share, str] = {
     "session": "This feedback and the whole conversation so far will be sent to {}.",
 }
 _HIDDEN_GOES = "That includes hidden messages, such as earlier answers or summarised turns."
+_SPANS_GO = (
+    "The app's trace goes too: the steps that it took, with their timings and technical details."
+)
 _STAYS_HOME: dict[tuple[Reason, ...], str] = {
     ("revoked", "cleared"): "What was revoked or cleared is left out.",
     ("taken-back", "unanswered"): "What was edited away or deleted is left out.",
@@ -29,6 +32,7 @@ def sentence(
     destination: str | None,
     *,
     shares_hidden: bool = False,
+    shares_spans: bool = False,
     reasons: Collection[Reason] = (),
     frees_rated: bool = False,
     is_rating: bool = True,
@@ -44,6 +48,8 @@ def sentence(
     said = [_WHAT_GOES[share].format(_host(destination))]
     if shares_hidden:
         said.append(_HIDDEN_GOES)
+    if shares_spans and share != "feedback":
+        said.append(_SPANS_GO)
     said += (words for those, words in _STAYS_HOME.items() if any(r in reasons for r in those))
     if frees_rated:
         said.append(_RATED_GOES)

@@ -15,9 +15,18 @@ from sayso.ranges import Ranges
 from sayso.storage.prepared import Prepared
 from sayso.storage.schema.consent import span_ties
 
+_PAGE = 16
 _ours = span_ties.c.lifecycle_id == bindparam("lifecycle")
+HAS_ANY = exists().where(_ours)
 _TIES = select(*span_ties.c["first_seq", "last_seq", "trace_id", "about"]).where(_ours)
 _ANCHORED = Prepared(_TIES.where(span_ties.c.anchor.between(bindparam("low"), bindparam("high"))))
+_in_bounds = span_ties.c.anchor <= bindparam("high")
+_latest = select(span_ties.c.anchor).where(_ours, _in_bounds).order_by(span_ties.c.anchor.desc())
+_LATEST_ANCHORED = (
+    select(*span_ties.c["first_seq", "last_seq", "anchor"])
+    .where(_ours, span_ties.c.anchor.in_(_latest.limit(_PAGE).correlate(None)))
+    .order_by(span_ties.c.anchor.desc())
+)
 _LATEST_OF_TRACE = (
     _TIES.where(span_ties.c.trace_id == bindparam("trace"))
     .order_by(span_ties.c.anchor.desc())
@@ -70,6 +79,18 @@ def latest_of_trace(log: Log, trace_id: str) -> Ranges:
     key = {"lifecycle": log.lifecycle_id, "trace": trace_id}
     row = log.connection.execute(_LATEST_OF_TRACE, key).first()
     return Ranges.loads(row.about) if row else Ranges()
+
+
+def any_among(log: Log, seqs: Ranges) -> bool:
+    """Whether a share holds a span. The latest are tried first, since those are seldom home."""
+    if not seqs.hull:
+        return False
+    bounds = {"lifecycle": log.lifecycle_id, "high": seqs.hull[1]}
+    while page := log.connection.execute(_LATEST_ANCHORED, bounds).all():
+        if seqs & Ranges((first, last) for first, last, _ in page):
+            return True
+        bounds["high"] = page[-1][2] - 1
+    return False
 
 
 def are_in_use(connection: Connection) -> bool:

@@ -19,7 +19,9 @@ from sayso.storage.upsert import upsert
 _ours = consents.c.lifecycle_id == bindparam("lifecycle")
 _POLICY = ("max_share", "destination", "subject")
 _HOME = ("reasons", "shares_hidden", "shareable", "kept_home")
-_READ_STANDING = Prepared(select(*consents.c[(*_POLICY, *_HOME[:-1])]).where(_ours))
+_READ_STANDING = Prepared(
+    select(*consents.c[(*_POLICY, *_HOME[:-1])], span_ties.HAS_ANY).where(_ours)
+)
 _READ_MEMORY = Prepared(select(*consents.c["progress", "kept_home", "shares_hidden"]).where(_ours))
 _SAVE_POLICY = upsert(consents, *_POLICY)
 _SAVE_PROGRESS = upsert(consents, "progress")
@@ -34,6 +36,7 @@ class Standing:
     reasons: tuple[Reason, ...]  # for which anything stays home
     shares_hidden: bool  # whether a message that is no longer shown is shareable
     shareable: Ranges
+    has_spans: bool
 
 
 @dataclass
@@ -60,18 +63,22 @@ class Memory:
 
 def standing(log: Log) -> Standing:
     row = _READ_STANDING.first(log.connection, {"lifecycle": log.lifecycle_id})
-    max_share, destination, subject, reasons, shares_hidden, shareable = row or (None,) * 6
+    max_share, destination, subject, reasons, shares_hidden, shareable, has_spans = (
+        row or (None,) * 7
+    )
     return Standing(
         SessionPolicy(max_share or "session", destination, subject),
         tuple(reasons.split()) if reasons else (),
         bool(shares_hidden),
         EVERYTHING if shareable is None else Ranges.loads(shareable),
+        bool(has_spans),
     )
 
 
 def standing_with(log: Log, home: KeptHome) -> Standing:
     """As it would be once `home` is saved."""
-    return Standing(standing(log).policy, *_following_from(log, home))
+    now = standing(log)
+    return Standing(now.policy, *_following_from(log, home), now.has_spans)
 
 
 def memory(log: Log) -> Memory:

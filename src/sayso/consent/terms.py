@@ -1,6 +1,6 @@
 """One share, worked out for a session. Feedback and its preview both come here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import bindparam, exists, or_, select, union_all
 
@@ -44,6 +44,7 @@ class Terms:
     reasons: tuple[Reason, ...]  # for which part of what the level asks for stays home
     is_rating: bool
     is_too_late: bool  # what the person takes out may have left already
+    shares_spans: bool = False
 
     @property
     def is_all_home(self) -> bool:
@@ -56,6 +57,7 @@ class Terms:
             "feedback" if self.is_all_home else self.share,
             self.destination,
             shares_hidden=self.shares_hidden,
+            shares_spans=self.shares_spans,
             reasons=self.reasons,
             frees_rated=bool(self.conversation.rated_though_taken_back),
             is_rating=self.is_rating,
@@ -74,6 +76,7 @@ class Drafter:
         self._taken = taken
         self._standing = state.standing_with(log, taken.home) if taken else state.standing(log)
         self.policy = self._standing.policy
+        self.has_spans = self._standing.has_spans
         self.recipient = self.policy.recipient(process)
 
     def terms(
@@ -114,9 +117,11 @@ class Drafter:
             shares_hidden |= self._standing.shares_hidden
         else:
             reasons = tuple(self.left_out(share, conversation, seqs))
-        return Terms(
+        terms = Terms(
             share, self.recipient, conversation, seqs, shares_hidden, reasons, is_rating, is_late
         )
+        has_spans = self.has_spans and span_ties.any_among(self._log, seqs)
+        return replace(terms, shares_spans=True) if has_spans else terms
 
     def left_out(
         self, share: Share, conversation: Conversation, seqs: Ranges

@@ -77,6 +77,7 @@ class _Agent:
                 request = {"http.request.method": "GET", "http.response.status_code": status}
                 with self._span("GET", request, milliseconds, SpanKind.CLIENT) as span:
                     if status != 200:
+                        span.set_attribute("error.type", str(status))
                         span.set_status(StatusCode.ERROR, "Service Unavailable")
 
     @contextmanager

@@ -35,6 +35,13 @@ def tokens_of(span: Span) -> Tokens:
     return Tokens(first_count(_INPUT), first_count(_OUTPUT))
 
 
+def error_of(span: Span) -> str | None:
+    """The kind of error that it ended in, which leaves even where the error's text stays home."""
+    thrown = (event.attributes.get("exception.type") for event in span.events)
+    kinds = (span.attributes.get("error.type"), *thrown) if span.status == "error" else ()
+    return next((kind for kind in kinds if kind and isinstance(kind, str)), None)
+
+
 def duration_in_words(nanos: int) -> str:
     """Such as `0.4 ms`, `812 ms` or `1.25 s`."""
     unit, size = next((pair for pair in _UNITS if abs(nanos) >= pair[1]), _UNITS[-1])

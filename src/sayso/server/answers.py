@@ -133,6 +133,7 @@ class Choice(Answer):
     shares_hidden: bool = Field(description="Messages go that are no longer in the chat.")
     shares_taken_back: bool = Field(description="The rated exchange goes though it was taken back.")
     left_out: list[Reason]
+    shares_spans: bool = Field(description="The app's OpenTelemetry spans go too.")
 
 
 class Preview(_Page):

@@ -49,6 +49,7 @@ class Choice:
     shares_hidden: bool  # messages go that are no longer shown
     shares_taken_back: bool  # the rated exchange goes, though it was taken back
     left_out: tuple[Reason, ...]
+    shares_spans: bool
 
 
 def is_undelivered(receipt: Receipt) -> bool:
@@ -107,6 +108,7 @@ def choices(
             terms.shares_hidden,
             bool(terms.conversation.rated_though_taken_back),
             terms.reasons,
+            terms.shares_spans,
         )
         for terms in drafts
     ]

@@ -18,6 +18,8 @@ from sayso.session.collection import Sessions
 from sayso.session.handle import Session
 from sayso.settings import Share
 
+_WITH_CONVERSATION = ("turn", "session")
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -29,6 +31,7 @@ class Offer:
     through_seq: int = -1
     shares_hidden: bool = False
     shares_taken_back: bool = False
+    shares_spans: bool = False
 
     @property
     def sends(self) -> bool:
@@ -43,6 +46,7 @@ class Offer:
             and not is_narrower(self.share, other.share)
             and other.shares_hidden <= self.shares_hidden
             and other.shares_taken_back <= self.shares_taken_back
+            and other.shares_spans <= self.shares_spans
         )
 
 
@@ -81,6 +85,8 @@ def for_any_answer(
             terms = replace(terms, shares_hidden=True, reasons=reasons)
         if level == "turn" and _any_exchange_hides(log, drafter, message_ids):
             terms = replace(terms, shares_hidden=True)
+        if level in _WITH_CONVERSATION and (session._host.feeders or drafter.has_spans):
+            terms = replace(terms, shares_spans=True)
         return _offer(terms)
 
 
@@ -88,7 +94,9 @@ def for_new_session(sessions: Sessions, *, share: Share | None) -> Offer:
     """What a rating would share of a chat that has no session yet."""
     process = sessions._host.policy
     level, destination = share or process.share, SessionPolicy().recipient(process)
-    return Offer(level, destination, sentence(level, destination))
+    is_traced = level in _WITH_CONVERSATION and bool(sessions._host.feeders)
+    words = sentence(level, destination, shares_spans=is_traced)
+    return Offer(level, destination, words, shares_spans=is_traced)
 
 
 def _any_exchange_hides(log: Log, drafter: Drafter, message_ids: Iterable[str]) -> bool:
@@ -105,4 +113,5 @@ def _offer(terms: Terms) -> Offer:
         through_seq=terms.conversation.last_seq,
         shares_hidden=terms.shares_hidden,
         shares_taken_back=bool(terms.conversation.rated_though_taken_back),
+        shares_spans=terms.shares_spans,
     )

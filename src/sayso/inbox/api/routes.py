@@ -48,7 +48,7 @@ def get_feedback(
     ] = None,
     limit: Limit = DEFAULT_PAGE,
 ) -> Response:
-    """With its comments, and up to `limit` messages around the one that it is about."""
+    """With its comments, its answer's spans, and up to `limit` messages around that answer."""
     if (item := inbox.get(feedback_id)) is None:
         raise TargetNotFound(GONE)
     window = inbox.conversation(item, after=after, before=before, size=limit)
@@ -57,7 +57,9 @@ def get_feedback(
         "gaps": [to_document(one) for one in window.entries if isinstance(one, Gap)],
     }
     conversation = _present(entries, earlier=window.earlier, later=window.later)
-    return _json(_with_threads(inbox, item) | {"conversation": conversation})
+    spans = inbox.spans(item)
+    trace = _present({"spans": [span.to_data() for span in spans]}, moreSpans=spans.more or None)
+    return _json(_with_threads(inbox, item) | {"conversation": conversation} | trace)
 
 
 def review(

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sayso.feedback.items import Rating
 from sayso.inbox.model import ChangeKind, State
+from sayso.log.spans import SpanKind, StatusCode
 from sayso.web.shapes import MAX_PAGE, Body, ProblemDocument
 from sayso.web.shapes import Answer as Answer
 
@@ -146,8 +147,38 @@ class Conversation(Answer):
     later: int | None = Field(None, description="Pass it as `after`. Absent at the end.")
 
 
+class SpanStatus(Answer):
+    code: StatusCode
+    message: str | None = None
+
+
+class SpanEvent(Answer):
+    name: str
+    time_nanos: int
+    attributes: dict[str, Any]
+
+
+class Span(Answer):
+    trace_id: str
+    span_id: str
+    parent_span_id: str | None = None
+    name: str
+    kind: SpanKind
+    start_nanos: int
+    end_nanos: int
+    status: SpanStatus
+    attributes: dict[str, Any]
+    events: list[SpanEvent] | None = None
+    scope: str | None = None
+    inputs: list[int] | None = Field(None, description="Pairs of seqs, around what it read.")
+    outputs: list[str] | None = Field(None, description="The ids of the messages it produced.")
+    kept_home: list[str] | None = Field(None, description="The names of what its sender kept.")
+
+
 class FeedbackInFull(FeedbackWithThreads):
     conversation: Conversation
+    spans: list[Span] = Field(description="Behind the rated answer, in order of their start.")
+    more_spans: int | None = Field(None, description="How many more there are than fit.")
 
 
 class Changed(Answer):

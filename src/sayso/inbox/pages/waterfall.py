@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from sayso.formats.span_figures import duration_in_words, duration_of, tokens_of
+from sayso.formats.span_figures import duration_in_words, duration_of, error_of, tokens_of
 from sayso.inbox import Conversation, Feedback, Inbox
 from sayso.inbox.pages.site import LOOK
 from sayso.inbox.reading.spans import Spans
@@ -56,6 +56,7 @@ class Room:
             is_open=is_open,
             duration_in_words=duration_in_words,
             duration_of=duration_of,
+            error_of=error_of,
             tokens_of=tokens_of,
             has_room=lambda: self._characters > 0,
             name=self._name,

@@ -42,7 +42,10 @@ class _Search:
     """Reads the spans that meet a condition. Of too many, those logged nearest to a seq."""
 
     def __init__(self, condition: ColumnElement[bool]) -> None:
-        seqs = select(filed.c.seq).where(_its_keys, condition).distinct().subquery()
+        # Without the sum, SQLite reads all of the session's keys, to get them in order of seq.
+        seqs = (
+            select((filed.c.seq + 0).label("seq")).where(_its_keys, condition).distinct().subquery()
+        )
         size = select(events.c.size).where(_its_events, events.c.seq == seqs.c.seq)
         self._count = select(func.count()).select_from(seqs)
         self._nearest = (
@@ -86,8 +89,8 @@ def spans_of(connection: Connection, session: int, answer: Message | None) -> Sp
     ids = {step.id for step in (answer, *_steps_before(connection, session, answer))}
     found, _ = filed_under(map(span_keys.of_output, ids))
     producers = [span for span in found.values() if not ids.isdisjoint(span.outputs)]
-    if not (traces := {span.trace_id for span in producers}):
-        return Spans()
+    # An app whose spans hold no messages can record an answer under its trace's id.
+    traces = {span.trace_id for span in producers} | {answer.own_id or ""}
     found, more = filed_under(map(span_keys.of_trace, traces))
     return _in_order((s for s in (*found.values(), *producers) if s.trace_id in traces), more)
 
@@ -113,14 +116,15 @@ def under_messages(
     -1. The last entry has the count of `more`.
     """
     places, seq_of = [-1, *(m.seq for m in shown)], {m.id: m.seq for m in reversed(shown)}
+    named = {m.own_id: m.seq for m in shown}
     traces = defaultdict(list)
     for seq, span in found.items():
         traces[span.trace_id].append((seq, span))
     placed: dict[int, list[Span]] = defaultdict(list)
-    for logged in traces.values():
+    for trace_id, logged in traces.items():
         produced = [seq_of[id] for _, span in logged for id in span.outputs if id in seq_of]
-        place = max(produced, default=places[bisect(places, logged[0][0]) - 1])
-        placed[place] += (span for _, span in logged)
+        otherwise = named.get(trace_id, places[bisect(places, logged[0][0]) - 1])
+        placed[max(produced, default=otherwise)] += (span for _, span in logged)
     return {at: _in_order(placed[at], more * (at == max(placed))) for at in sorted(placed)}
 
 
