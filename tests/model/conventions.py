@@ -32,8 +32,12 @@ class GenAI:
         }
 
     @staticmethod
-    def retriever(query):
-        return {"gen_ai.operation.name": "retrieval", "gen_ai.retrieval.query.text": query}
+    def retriever(query, found):
+        return {
+            "gen_ai.operation.name": "retrieval",
+            "gen_ai.retrieval.query.text": query,
+            "gen_ai.retrieval.documents": json.dumps([{"id": "d", "content": found}]),
+        }
 
 
 class OpenInference:
@@ -63,8 +67,9 @@ class OpenInference:
         }
 
     @staticmethod
-    def retriever(query):
-        return {"openinference.span.kind": "RETRIEVER", "input.value": query}
+    def retriever(query, found):
+        said = {"input.value": query, "retrieval.documents.0.document.content": found}
+        return {"openinference.span.kind": "RETRIEVER", **said}
 
 
 def _with_parts(item):

@@ -96,6 +96,7 @@ class _Trace:
         self.quotable = [text for text in chat.texts if text.role != "span"]
         has_summary = any(text.role == "compaction" for text in chat.shown)
         self.convention = GenAI if has_summary or self.chance.random() < 0.5 else OpenInference
+        self.has_new_prompt = bool(chat.prompt and chat.prompt.id is None)
         self.ended = []
         world.counts[self.convention.__name__] += 1
 
@@ -106,7 +107,11 @@ class _Trace:
         if is_named_at_the_root := chance.random() < 0.5:
             root.set_attribute(convention.SESSION, self.session_id)
         if chance.random() < 0.3:
-            self.fail(self.start("search", root, convention.retriever(self.quote())))
+            remembered = chance.choice([text for text in self.quotable if text.id] or self.about)
+            search = self.start(
+                "search", root, convention.retriever(self.quote(), remembered.words)
+            )
+            chance.choice([self.fail, self.end])(search)
         for at in range(len(self.history) - len(self.replies), len(self.history)):
             prompt, item = self.history[:at], self.history[at]
             if item["role"] == "tool":
@@ -118,6 +123,8 @@ class _Trace:
                 for text in self.turn.members:
                     text.is_doubtful |= text not in self.turn.shown
             call = self.start("chat", root, convention.model_call(prompt, item))
+            if self.has_new_prompt:  # else a call in a new voice may pass for a side call
+                call.set_attribute("sayso.turn", True)
             if not is_named_at_the_root:
                 call.set_attribute(convention.SESSION, self.session_id)
             self.end(call)
@@ -147,7 +154,7 @@ class _Trace:
 
     def end(self, span):
         """First it takes on the chat, in one of the places where an app might put it."""
-        place = self.chance.randrange(6)
+        place = self.chance.randrange(9)
         if place == 0:
             span.set_attribute(self.chance.choice(_ATTRIBUTES), self.quote())
         elif place == 1:
@@ -156,10 +163,22 @@ class _Trace:
             span.add_event("prompt", {self.chance.choice(_ATTRIBUTES): self.quote()})
         elif place == 3:
             span.add_event(self.quote())
+        elif place == 4:
+            span.update_name(self.chance.choice([self.quote(), f"search {self.word()}"]))
+        elif place == 5:
+            span.set_attribute(
+                "app.tag", self.chance.choice(["{}", "a/{}", "{}.md"]).format(self.word())
+            )
+        elif place == 6:
+            span.set_attribute(f"app.counts.{self.word()}", 1)
         span.end()
         if self.chance.random() < 0.15:
             self.world.processor.force_flush()
         self.ended.append(f"{span.get_span_context().span_id:016x}")
+
+    def word(self):
+        """One word of a message that the trace or the log has."""
+        return f"own{self.chance.choice([t for t in self.quotable if t.role != 'event']).mark}x"
 
     def quote(self):
         """The whole history, or a text of any turn: whole, cut short, or in other words."""
