@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from sayso.formats.span_figures import duration_in_words, duration_of, tokens_of
+from sayso.formats.span_figures import duration_in_words, duration_of, error_of, tokens_of
 from sayso.inbox import Conversation, Feedback, Inbox
 from sayso.inbox.pages.site import LOOK
 from sayso.inbox.reading.spans import Spans
@@ -26,7 +26,7 @@ def draw_waterfalls(
     inbox: Inbox, window: Conversation, current: Feedback | None = None
 ) -> dict[int, Markup]:
     """By the seq of the message that each stands under. That of the `current` feedback is open."""
-    room, drawn = _Room(), {}
+    room, drawn = Room(), {}
     own = inbox.spans(current) if current else Spans()
     if current and current.message_seq is not None and own:
         drawn[current.message_seq] = room.draw(own, answer_id=current.message_id, is_open=True)
@@ -37,7 +37,7 @@ def draw_waterfalls(
     return drawn
 
 
-class _Room:
+class Room:
     """What is left of one page's room for spans."""
 
     def __init__(self) -> None:
@@ -56,6 +56,7 @@ class _Room:
             is_open=is_open,
             duration_in_words=duration_in_words,
             duration_of=duration_of,
+            error_of=error_of,
             tokens_of=tokens_of,
             has_room=lambda: self._characters > 0,
             name=self._name,
