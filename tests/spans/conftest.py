@@ -7,7 +7,7 @@ from tests.spans.app import App
 
 @pytest.fixture
 def database(tmp_path):
-    """Only `test_storage` differs between the databases."""
+    """SQLite alone. A test that is about the database asks for `new_database`."""
     return str(tmp_path / "chats.db")
 
 

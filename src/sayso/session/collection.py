@@ -9,7 +9,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from sayso import clock
-from sayso.consent import deleted, grants, state, traces
+from sayso.consent import deleted, deletions, grants, state, traces
 from sayso.consent.policy import SessionPolicy
 from sayso.delivery.receipts import Receipt, read_receipts
 from sayso.errors import InvalidInput, SessionExists, SessionNotFound
@@ -115,7 +115,13 @@ class Sessions:
 
         What has already left stays where it is. Its receipts are kept, so `revoke` still works.
         """
-        header = self.get(id)._header
+        try:
+            header = self.get(id)._header
+        except SessionNotFound:
+            if self._host.feeders:  # its first answer may be on its way
+                with self._host.gate.write() as connection:
+                    deletions.note(connection, id, self._host.builder.keyed_hash)
+            raise
         with self._host.gate.write() as connection:
             remove(self._host, catalog.lock_log(connection, header), header)
         self._host.janitor.scrub()

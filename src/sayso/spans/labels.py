@@ -22,6 +22,7 @@ MAX_EVENTS = 32
 MAX_ATTRIBUTES = 128
 _MAX_ITEMS = 16  # in a list
 _MAX_NAMED = 24  # of what was kept home
+_KEY_DEPTH = 3  # further in, a convention's key can be the app's data
 _MAX_NAME_WORDS = 3
 
 # The conventions define these as the names of things in the app, whatever the conversation says.
@@ -64,6 +65,7 @@ _ENCODED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d+/]{12,}|[\da-fA-
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _TOKEN = re.compile(r"[A-Za-z\d]+")
 _MAY_NAME = re.compile("|".join(sorted(_IDENTITY_WORDS)), re.IGNORECASE)
+_COUNT = re.compile("token|count|cost|usage")
 _INDEXED = re.compile(r"\.\d+(\..*)?$")
 
 
@@ -72,6 +74,8 @@ class Sieve:
 
     def __init__(self, said: Iterable[str], names: Iterable[str], allowed: Collection[str]) -> None:
         self._names = {name for name in names if name}
+        spelled = (words_in(name) for name in self._names)
+        self._name_words = [name for name in spelled if len(name) > 3 and name not in COMMON_WORDS]
         self._said = [*said, *self._names]
         self._allowed = allowed
         self._judged: dict[str, bool] = {}
@@ -86,7 +90,8 @@ class Sieve:
         parts = {"name": name != span.name, "links": step.has_links}
         parts["status.message"] = bool(span.status_message)
         named = [part for part, is_lost in parts.items() if is_lost]
-        named += (key for key in lost if key not in (*_UNMISSED, *stored_elsewhere))
+        missed = (key for key in lost if key not in (*_UNMISSED, *stored_elsewhere))
+        named += (".".join(key.split(".")[:_KEY_DEPTH]) for key in missed)
         return replace(
             span,
             name=name,
@@ -137,7 +142,11 @@ class Sieve:
         if key in self._allowed:
             return None if quotes(letters_in(str(value)), self._letters) else value
         if key in _NAMING_KEYS:
-            return value if _NAMING.fullmatch(str(value)) else None
+            return (
+                value
+                if _NAMING.fullmatch(str(value)) and not self._holds_name(str(value))
+                else None
+            )
         if key in _NAME_KEYS:
             return value if self._name(str(value)) == value else None
         if isinstance(value, bool):
@@ -145,12 +154,12 @@ class Sieve:
         if names_someone(key):
             return None
         is_conventional = key.partition(".")[0] in _CONVENTIONS
+        if _last_word(key) in _CONTENT_WORDS and (isinstance(value, str) or not _COUNT.search(key)):
+            return None
         if not isinstance(value, str):
             is_harmless = is_conventional or not self._is_said_number(value)
             return value if is_harmless else None
-        if is_conventional or _last_word(key) in _CONTENT_WORDS:
-            return None
-        return value if self._is_label(value) else None
+        return value if not is_conventional and self._is_label(value) else None
 
     def _members(self, key: str, members: Any, lost: list[str]) -> str | None:
         """Of an attribute that is a JSON object."""
@@ -189,24 +198,28 @@ class Sieve:
         """Keys are nearly always the code's own, so only a long word in one counts."""
         if key in _NAMING_KEYS or key in self._allowed:
             return True
-        if not _KEY.fullmatch(key) or any(len(name) > 3 and name in key for name in self._names):
+        if not _KEY.fullmatch(key) or self._holds_name(key):
             return False
-        words = key.lower().split(".")
-        is_conventional = words[0] in _CONVENTIONS
-        return is_conventional or not any(
-            len(word) > 6 and word not in _CONTENT_WORDS and self._is_said(words_in(word))
-            for word in words
+        pieces = key.split(".")
+        if pieces[0] in _CONVENTIONS:
+            return True
+        words = map(words_in, (*pieces, *_WORD.findall(key)))
+        return not any(map(_ENCODED.fullmatch, pieces)) and not any(
+            len(word) > 6 and word not in _CONTENT_WORDS and self._is_said(word) for word in words
         )
 
     def _repeats(self, label: str) -> bool:
-        if label in self._names or any(len(name) > 3 and name in label for name in self._names):
-            return True
-        if _ENCODED.fullmatch(label):
+        if label in self._names or self._holds_name(label) or _ENCODED.fullmatch(label):
             return True
         words = [word.lower() for word in _WORD.findall(label)]
         if all(word in COMMON_WORDS for word in words):
             return False
         return any(map(self._is_said, [*words, *_TOKEN.findall(label.lower())]))
+
+    def _holds_name(self, text: str) -> bool:
+        """As a whole word or words, and not one as common as a session called "default"."""
+        words = f" {words_in(text)} "
+        return any(f" {name} " in words for name in self._name_words)
 
     def _is_said(self, word: str) -> bool:
         """A longer word may have been cut from either end of one that was said."""

@@ -7,7 +7,7 @@ from typing import Any
 from sayso.errors import InvalidInput
 from sayso.log.details import MAX_SOURCES, Details, Source
 from sayso.spans.quoting import is_excerpt, letters_in, quotes
-from sayso.spans.steps import Step, decoded, dig, unflattened
+from sayso.spans.steps import TURN_MARK, Step, decoded, dig, unflattened
 
 DOCUMENT_KEYS = ("retrieval.documents", "gen_ai.retrieval.documents")
 
@@ -21,12 +21,12 @@ def sources_of(
     that repeats a message of this turn loses its text, which could not be omitted apart from that.
     """
     found: list[Source] = []
-    for document in (one for step in steps for one in _documents(step)):
+    for document in (one for step in steps if not _is_memory(step) for one in _documents(step)):
         fields = [letters_in(value) for value in document.values() if isinstance(value, str)]
         text = letters_in(document.get("text", ""))
-        if any(quotes(field, earlier) for field in fields) or is_excerpt(text, earlier):
+        if any(quotes(field, earlier) for field in fields) or _repeats(text, earlier):
             continue
-        if text and (text in exchange or is_excerpt(text, exchange) or quotes(text, exchange)):
+        if _repeats(text, exchange) or quotes(text, exchange):
             del document["text"]
         if document and document not in found and len(found) < MAX_SOURCES:
             found.append(document)
@@ -35,6 +35,10 @@ def sources_of(
             return list(Details.checked(sources=found).sources)
         del found[len(found) // 2 :]
     return found
+
+
+def _repeats(text: str, said: Sequence[str]) -> bool:
+    return bool(text) and (text in said or is_excerpt(text, said))
 
 
 def _documents(step: Step) -> Iterator[dict[str, Any]]:
@@ -54,6 +58,12 @@ def _documents(step: Step) -> Iterator[dict[str, Any]]:
         if source and type(score := dig(document, "score")) in (int, float) and abs(score) < 1e18:
             source["score"] = score
         yield source
+
+
+def _is_memory(step: Step) -> bool:
+    """Its documents may retell the chat in other words."""
+    name = step.span.name.lower()
+    return step.span.attributes.get(TURN_MARK) is False or "memor" in name or "history" in name
 
 
 def _first(holder: Any, *keys: str) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from sayso.log.spans import Span
+from sayso.session.history import own_id
 
 Role = Literal["model", "retriever", "helper", "other"]
 
@@ -63,7 +64,7 @@ class Step:
         if self.given_session is not None:
             return self.given_session
         ids = (self.span.attributes.get(key) for key in SESSION_KEYS)
-        return next((str(one) for one in ids if type(one) in (str, int) and one != ""), None)
+        return next(filter(None, (own_id(one) for one in ids if one is not None)), None)
 
     @property
     def made_up_its_session(self) -> bool:

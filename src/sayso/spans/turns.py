@@ -104,6 +104,12 @@ class Candidate:
         """It only ranks the calls of one trace, since a side call can be a whole trace too."""
         return any(result and result in self.answers for result in map(letters_in, self.results))
 
+    @cached_property
+    def is_shown(self) -> bool:
+        """Whether there is any sign that its answer reached the person."""
+        is_in_result = any(quotes(letters_in(result), self.answers) for result in self.results)
+        return self.call.streams or self.gave_the_result or is_in_result
+
     @property
     def is_named_aside(self) -> bool:
         names = (re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower() for name in self.names)
@@ -145,7 +151,8 @@ def read(one: Candidate, chat: Transcript, *, sends_history: bool, is_answered: 
             return "aside"
         if prompt.asks_about_the_chat and (is_answered or not (knows_past or prompt.instructions)):
             return "aside"
-        if not same_voice and (not prompt.questions or prompt.turns[-1].role == "assistant"):
+        adds_to_answer = not prompt.questions or prompt.turns[-1].role == "assistant"
+        if adds_to_answer and not (same_voice or (is_answered and one.is_shown)):
             return "aside"
     goes_on = brings_result or knows_past
     if one.call.lacks_front or (not sends_history and not has_past):
@@ -216,7 +223,8 @@ def _carries_on(one: Candidate, earlier: Candidate) -> bool:
         # With no system prompt, one call's question can be another's with a task around it.
         mine, theirs = one.prompt.question or "", earlier.prompt.question or ""
         return mine == theirs or not (quotes(mine, [theirs]) or quotes(theirs, [mine]))
-    return one.prompt.has_voice_of(earlier.prompt) or (has_answer and not one.prompt.is_side_task)
+    is_next_agent = has_answer and one.prompt.turns[-1].role == "assistant" and one.is_shown
+    return is_next_agent or one.prompt.has_voice_of(earlier.prompt)
 
 
 def _rank(one: Candidate, chat: Transcript) -> tuple[int, ...]:

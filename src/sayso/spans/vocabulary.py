@@ -25,7 +25,7 @@ COMMON_WORDS = word_set("""
     responses result results retries retrieval retrieve retriever retry rewrite rollback root route
     router run runnable running save score search select send sequence server service session set
     should size sql sqlite stage staging start state status step steps stop store str stream
-    streaming success summarise summarize summary sync system task template test text the thread
+    streaming success summarise summarize summary sync system task template test text thread
     time timeout title token tokens tool tools top total trace transform triggers true turn type
     update user users validate value vector version versions with work worker workflow write
 """)
