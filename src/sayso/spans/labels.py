@@ -195,7 +195,7 @@ class Sieve:
         return bool(_LABEL.fullmatch(text)) and not self._repeats(text)
 
     def _is_key(self, key: str) -> bool:
-        """Keys are nearly always the code's own, so only a long word in one counts."""
+        """Keys are nearly always the code's own, so a short word counts only if said whole."""
         if key in _NAMING_KEYS or key in self._allowed:
             return True
         if not _KEY.fullmatch(key) or self._holds_name(key):
@@ -205,7 +205,10 @@ class Sieve:
             return True
         words = map(words_in, (*pieces, *_WORD.findall(key)))
         return not any(map(_ENCODED.fullmatch, pieces)) and not any(
-            len(word) > 6 and word not in _CONTENT_WORDS and self._is_said(word) for word in words
+            word not in _CONTENT_WORDS
+            and self._is_said(word)
+            and (len(word) > 6 or f" {word} " in self._words)
+            for word in words
         )
 
     def _repeats(self, label: str) -> bool:

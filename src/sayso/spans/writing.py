@@ -36,6 +36,7 @@ Outcome = Literal[
     "awaited",  # it has no messages, but the app may yet record an answer under one of its ids
 ]
 
+_OPENING = 40  # letters
 _RESULT_KEYS = ("output.value", "final_result")
 _QUERY_KEYS = ("input.value", "gen_ai.retrieval.query.text")
 _TOOL_KEYS = ("gen_ai.tool.call.arguments", "gen_ai.tool.call.result")
@@ -223,9 +224,14 @@ class _Writer:
     def _happened_since(self, what: Literal["cleared", "revoked"], call: Call) -> bool:
         """Whether the chat was cleared or revoked while the call was under way."""
         home = self._recorder.keeper.home
-        cleared = home.of("cleared").hull
-        seq = home.revoked_at if what == "revoked" else cleared and cleared[1]
-        return seq is not None and self._time_of(seq) > call.step.began
+        if what == "revoked":
+            return home.revoked_at is not None and self._time_of(home.revoked_at) > call.step.began
+        # A late span of a cleared exchange is cleared too, but is logged after the clear.
+        cleared = (range(last, first - 1, -1) for first, last in list(home.of("cleared"))[::-1])
+        events = (
+            event for seqs in cleared for seq in seqs for event in self._log.events(seq - 1, 1)
+        )
+        return next((event.time > call.step.began for event in events if event.type != SPAN), False)
 
     def _time_of(self, seq: int) -> int:
         return max((event.time for event in self._log.events(seq - 1, 1)), default=0)
@@ -239,6 +245,13 @@ class _Writer:
         exchange = [*prompt.said[prompt.asked :]]
         earlier = [*prompt.said_by("user", 0, prompt.asked), *self._spoken(but=prompt.question)]
         earlier += prompt.said_by("assistant", 0, prompt.asked)
+        # Any other message may come to stay home apart from this answer, as a former answer does.
+        # Apps paste documents into the system prompt, so only its opening counts.
+        exchange += prompt.said[prompt.top : prompt.asked]
+        exchange += (said[:_OPENING] for said in prompt.said[: prompt.top])
+        for entry in self._entries.values():
+            is_prompt = entry.kind == "context" and entry.turn is None
+            exchange.append(self._letters(entry)[: _OPENING if is_prompt else None])
         sources = sources_of(found, earlier=earlier, exchange=exchange)
         last = replace(answer[-1], details=replace(answer[-1].details, sources=sources))
         return [*answer[:-1], last]
