@@ -9,7 +9,7 @@ LEVELS = ["none", "feedback", "turn", "session"]
 
 
 class Violation(AssertionError):
-    """Its first word is its kind: unagreed, missing, preview or policy."""
+    """Its first word is its kind: unagreed, missing, preview, policy or reading."""
 
 
 @dataclass(eq=False)

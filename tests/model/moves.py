@@ -2,6 +2,7 @@
 
 from tests.model.apps import AppendingApp, ImportedLog, LendingApp, SyncingApp
 from tests.model.chat import Text, Turn
+from tests.model.life import Violation
 
 
 class Moves:
@@ -22,8 +23,11 @@ class Moves:
     def store(self):
         """Learn the ids, and which texts Sayso has stored a second time."""
         chat = self.chat
-        for text, message in zip(chat.shown, self.app.stored(chat), strict=True):
-            assert text.words in str(message.parts), "Sayso shows another conversation"
+        stored = self.app.stored(chat)
+        pairs = list(zip(chat.shown, stored, strict=False))
+        if len(stored) != len(chat.shown) or any(t.words not in str(m.parts) for t, m in pairs):
+            raise Violation("reading: Sayso shows another conversation")
+        for text, message in pairs:
             if text.id not in (None, message.id):
                 text = self._stored_again(text)
             text.id, text.seq, text.replaces = message.id, message.seq, message.replaces or ()

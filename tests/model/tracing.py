@@ -46,6 +46,10 @@ class TracingWorld(World):
         if preview.destination and has_spans != ("trace goes too" in preview.sentence):
             raise Violation(f"preview: its sentence is wrong about spans: {preview.sentence}")
 
+    def _check_agreed(self, record, destination, is_accepted):
+        super()._check_agreed(record, destination, is_accepted)
+        self.counts["spans arrived"] += is_accepted and record.type == "otel/span"
+
     def _begin(self):
         app = TracedApp(self.sayso.sessions.create())
         app.world = self
