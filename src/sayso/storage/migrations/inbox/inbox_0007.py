@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "inbox_0007"
-down_revision = "inbox_0005"
+down_revision = "inbox_0006"
 
 
 def upgrade() -> None:
