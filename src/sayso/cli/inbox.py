@@ -110,5 +110,6 @@ def prune(
 
 
 commands.command()(inbox_export.export)
+commands.command()(inbox_export.stale)
 commands.add_typer(inbox_keys.commands, name="keys")
 commands.add_typer(inbox_reviewers.commands, name="reviewers")

@@ -18,6 +18,7 @@ from sayso.inbox.model import (
     QueuePage,
     ReceivedMessage,
     ReceivedSession,
+    StaleRow,
     Tally,
 )
 from sayso.log.spans import Span
@@ -47,6 +48,7 @@ __all__ = [
     "ReceivedSession",
     "Reviewer",
     "Span",
+    "StaleRow",
     "Tally",
     "create_app",
 ]

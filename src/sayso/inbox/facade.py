@@ -1,11 +1,12 @@
 """`Inbox`: read, review, erase and export what has arrived."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
-from typing import Any, Self
+from typing import Any, BinaryIO, Self, cast
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, select
@@ -13,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound
 from sayso.inbox import changes, erasure, schema, scrubbing
-from sayso.inbox.export import Export
+from sayso.inbox.export import Export, earlier, stale
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.keys import Keys
@@ -29,6 +30,7 @@ from sayso.inbox.model import (
     Overview,
     QueuePage,
     ReceivedSession,
+    StaleRow,
     State,
 )
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
@@ -311,9 +313,33 @@ class Inbox:
             self._finish_erasing()
         return pruned
 
-    def export(self, format: Format, filters: Filters = _EVERYTHING) -> Export:
-        """A dataset, made as you read it."""
-        return Export(self._database, format, self._conditions(filters))
+    def export(
+        self, format: Format, filters: Filters = _EVERYTHING, *, turns: bool = False
+    ) -> Export:
+        """A dataset, made as you read it.
+
+        With `turns`, ratings that shared one turn make rows too, marked as lacking earlier context.
+        """
+        conditions, ignored = self._conditions(filters), filters.state == "ignored"
+        return Export(self._database, format, conditions, turns=turns, ignored=ignored)
+
+    def stale(
+        self, exported: str | os.PathLike[str] | BinaryIO | Iterable[str | Mapping[str, Any]]
+    ) -> Iterator[StaleRow]:
+        """The rows of an earlier export that were withdrawn, erased or replaced since.
+
+        Give the export or a list of its ids, as a path or a binary file, or else the rows or ids
+        themselves. Raises `InvalidInput` on reaching one that is neither.
+        """
+        if isinstance(exported, str | os.PathLike):
+            with open(exported, "rb") as file:
+                yield from self.stale(file)
+        elif isinstance(exported, io.TextIOBase):
+            raise InvalidInput("Open the export in binary mode, or give its path.")
+        elif hasattr(exported, "read"):
+            yield from stale.find(self._database, earlier.read(cast(BinaryIO, exported)))
+        else:
+            yield from stale.find(self._database, enumerate(exported, 1))
 
     def close(self) -> None:
         self._database.close()

@@ -9,7 +9,9 @@ from typing import Literal, get_args
 from sayso.log.model import Message
 
 State = Literal["open", "resolved", "ignored"]
-Format = Literal["jsonl", "kto", "dpo", "sft", "csv"]
+Format = Literal["jsonl", "kto", "dpo", "sft", "csv", "eval"]
+# The gravest first.
+StaleReason = Literal["erased", "withdrawn", "replaced", "unknown", "maybe-replaced"]
 ChangeKind = Literal["arrived", "edited", "withdrawn", "reviewed", "erased"]
 STATES: tuple[State, ...] = get_args(State)
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -166,6 +168,15 @@ class ChangePage:
     items: tuple[Change, ...]
     next: str
     restarted: bool = False  # `after` is from before a restore, so these are the first changes
+
+
+@dataclass(frozen=True)
+class StaleRow:
+    """A row of an earlier export that should go from your copies. `line` counts from 1."""
+
+    id: str
+    reason: StaleReason
+    line: int
 
 
 @dataclass(frozen=True)

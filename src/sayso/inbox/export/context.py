@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
+from sayso.inbox.export import tools
 from sayso.inbox.model import ReceivedMessage, Span
 from sayso.inbox.reading import placement, stored
 from sayso.inbox.schema import events, feedback, sessions
@@ -32,6 +33,7 @@ class Context:
     spans: list[Span]  # in the order in which the model saw them
     answer: ReceivedMessage | None
     whole: bool
+    tools: list[dict[str, Any]] | None = None
 
     def messages(self, database: Database) -> Iterator[ReceivedMessage]:
         for first, last in self.spans:
@@ -56,6 +58,24 @@ class Context:
 
 def context_of(connection: Connection, row: Any) -> Context:
     """`row` is a row of the queue."""
+    context = _messages_before(connection, row)
+    if context.answer:
+        context.tools, are_known = tools.offered_for(connection, row, context.answer)
+        context.whole &= are_known
+    return context
+
+
+def exchange_of(connection: Connection, row: Any, context: Context) -> Context:
+    """For a `turn` share: what it holds itself, which is `whole` if all of that is here."""
+    shares = Ranges.loads(row.shares)
+    if context.answer is None or context.answer.seq not in shares:
+        return replace(context, whole=False)
+    spans = _within(_seen(connection, row.session, shares.flat()[0], context.answer.seq), shares)
+    is_here = not shares - Ranges.loads(row.received) - Ranges.loads(row.erased_asides)
+    return replace(context, spans=spans, whole=is_here and row.prompt != "mixed")
+
+
+def _messages_before(connection: Connection, row: Any) -> Context:
     session, seq = row.session, row.message_seq
     shares = Ranges.loads(row.shares)
     shared_from = min((first for first, _ in shares), default=row.seq)

@@ -1,107 +1,78 @@
-"""The rows of each JSON Lines format. None stands for a rating that is skipped."""
+"""The rows of each JSON Lines format."""
 
-import hashlib
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from pydantic_core import to_json
-
-from sayso.inbox.export import chat
-from sayso.inbox.export.context import context_of, is_unchanged
-from sayso.inbox.model import Feedback
-from sayso.inbox.reading import catalog, queue
+from sayso.inbox.export.examples import Example, Source, Use, examples
+from sayso.inbox.export.rows import Chat, Row, Rows, within_64_bits
+from sayso.inbox.model import Comment, Feedback
+from sayso.inbox.reading import queue
 from sayso.inbox.reading.filtering import Conditions
+from sayso.inbox.review import threads
 from sayso.inbox.schema import feedback
 from sayso.storage.database import Database
 
-Rows = Iterator[Iterable[bytes] | None]
-_Chat = list[dict[str, Any]]
-_IN_MEMORY_BYTES = 4 * 1024 * 1024
-_is_rating = feedback.c.rating.is_not(None)
+IS_RATING = feedback.c.rating.is_not(None)
 
 
-@dataclass
-class _Example:
-    """A feedback with its prompt, which is set aside whole so that no erasure can cut it short."""
+def jsonl(source: Source, conditions: Conditions) -> Rows:
+    def row(example: Example) -> Row:
+        fields = fields_of(example.item) | {"sources": within_64_bits(example.sources)}
+        fields |= work_of(source.database, example.item)
+        fields |= {"tools": example.tools, "lacksContext": example.lacks_context}
+        return example.row("messages", example.answer, **fields)
 
-    item: Feedback
-    prompt: IO[bytes]  # JSON messages, with commas between them
-    answer: _Chat
-    anchor: str  # names the prompt's last message, which forks and regenerations keep
-    usable: bool  # for training
-    sources: list[dict[str, Any]] | None  # the answer's
-
-    @property
-    def correction(self) -> _Chat:
-        text = self.item.correction
-        return [{"role": "assistant", "content": text}] if text else []
-
-    def row(self, key: str, ending: _Chat, **fields: Any) -> Iterator[bytes]:
-        """A line with `fields`, and under `key` the prompt followed by `ending`."""
-        yield b'{"%s":[' % key.encode()
-        self.prompt.seek(0)
-        yield from iter(lambda: self.prompt.read(65536), b"")
-        if ending:
-            yield (b"," if self.prompt.tell() else b"") + _json(ending)[1:-1]
-        yield b"]," + _json(fields)[1:] + b"\n" if fields else b"]}\n"
+    return _each(source, queue.walk(source.database, conditions), "reading", row)
 
 
-def jsonl(database: Database, conditions: Conditions) -> Rows:
-    for example in _examples(database, queue.walk(database, conditions), for_training=False):
-        fields = fields_of(example.item) | {"sources": example.sources}
-        row = example.row("messages", example.answer, **fields)
-        yield None if example.item.maybe_replaced else row
-
-
-def kto(database: Database, conditions: Conditions) -> Rows:
-    for example in _examples(database, queue.walk(database, conditions.also(_is_rating))):
+def kto(source: Source, conditions: Conditions) -> Rows:
+    def row(example: Example) -> Row:
         label = example.item.rating == "positive"
-        row = example.row("prompt", [], completion=example.answer, label=label)
-        yield row if example.usable else None
+        return training_row(source, example, "prompt", [], completion=example.answer, label=label)
+
+    return _each(source, queue.walk(source.database, conditions.also(IS_RATING)), "training", row)
 
 
-def sft(database: Database, conditions: Conditions) -> Rows:
-    is_good = (feedback.c.rating == "positive") | feedback.c.correction.is_not(None)
-    for example in _examples(database, queue.walk(database, conditions.also(is_good))):
-        row = example.row("messages", example.correction or example.answer)
-        yield row if example.usable else None
+def sft(source: Source, conditions: Conditions) -> Rows:
+    def row(example: Example) -> Row:
+        return training_row(source, example, "messages", example.better or example.answer)
+
+    return _each(source, _ratings(source, conditions, "positive"), "training", row)
 
 
-def dpo(database: Database, conditions: Conditions) -> Rows:
-    # An unnamed SQLite database is a temporary file. It holds digests and ids, and no text.
-    with closing(sqlite3.connect("", check_same_thread=False)) as rated:
-        rated.execute(_RATED)
-        for example in _examples(database, queue.walk(database, conditions.also(_is_rating))):
-            if not example.usable:
-                yield None
-                continue
-            if example.correction and example.correction != example.answer:
-                yield example.row("prompt", [], chosen=example.correction, rejected=example.answer)
-            rated.execute("INSERT INTO rated VALUES (?,?,?,?,?,?)", _summary(database, example))
-        for ids in rated.execute(_PAIRS):
-            yield from _pair(database, *ids)
+def evaluation(source: Source, conditions: Conditions) -> Rows:
+    def row(example: Example) -> Row | None:
+        item, answer = example.item, example.answer[0]
+        if example.better == example.answer:
+            return None  # the answer turned out to be right
+        facts = {name: fields_of(item)[name] for name in _FACTS}
+        return example.row(
+            "prompt",
+            [],
+            tools=example.tools,
+            badAnswer=answer["content"] or "",
+            badToolCalls=answer.get("tool_calls"),
+            expected=example.expected,
+            note=item.note,
+            category=item.category,
+            labels=list(item.labels),
+            facts=facts,
+            sources=within_64_bits(example.sources),
+            lacksContext=example.lacks_context,
+        )
+
+    return _each(source, _ratings(source, conditions, "negative"), "evaluating", row)
 
 
-_RATED = """
-    CREATE TABLE rated (id, liked, prompt, answer, family, anchor,
-        UNIQUE (prompt, family, anchor, liked, answer) ON CONFLICT IGNORE)
-"""
-_PAIRS = """
-    SELECT min(liked), min(disliked) FROM (
-        SELECT up.id AS liked, down.id AS disliked, up.rowid AS place, up.prompt,
-            up.answer AS chosen, down.answer AS rejected
-        FROM rated up JOIN rated down USING (prompt, family)
-        WHERE up.liked AND NOT down.liked AND up.answer != down.answer
-        UNION ALL
-        SELECT up.id, down.id, up.rowid, up.prompt, up.answer, down.answer
-        FROM rated up JOIN rated down USING (prompt, anchor)
-        WHERE up.liked AND NOT down.liked AND up.answer != down.answer
-    ) GROUP BY prompt, chosen, rejected ORDER BY min(place)
-"""
+_FACTS = ("model", "app", "appVersion", "metadata", "usage")
+
+
+def training_row(source: Source, example: Example, key: str, ending: Chat, **fields: Any) -> Row:
+    if example.tools:
+        fields["tools"] = example.tools
+    if source.turns:
+        fields["lacksContext"] = example.lacks_context
+    return example.row(key, ending, **fields)
 
 
 def fields_of(item: Feedback) -> dict[str, Any]:
@@ -123,53 +94,37 @@ def fields_of(item: Feedback) -> dict[str, Any]:
         "state": item.state,
         "comment": item.comment,
         "ownId": item.own_id,
-        "metadata": item.metadata or None,
-        "usage": item.usage or None,
+        "metadata": within_64_bits(item.metadata) or None,
+        "usage": within_64_bits(item.usage) or None,
     }
 
 
-def _summary(database: Database, example: _Example) -> tuple[Any, ...]:
-    example.prompt.seek(0)
-    prompt = hashlib.file_digest(example.prompt, "sha256").digest()  # type: ignore[call-overload]
-    answer = hashlib.sha256(_json(example.answer)).digest()
-    with database.read() as connection:
-        family = catalog.root_id(connection, example.item)
-    liked = example.item.rating == "positive"
-    return example.item.id, liked, prompt, answer, family, example.anchor
-
-
-def _pair(database: Database, liked: str, disliked: str) -> Rows:
-    with database.read() as connection:
-        up, down = queue.find(connection, liked), queue.find(connection, disliked)
-        if not (up and down and (up.rating, down.rating) == ("positive", "negative")):
-            return  # changed since the first pass
-        rejected = context_of(connection, down).answer
-    for example in _examples(database, [up]):
-        if rejected and example.usable:
-            answers = {"chosen": example.answer, "rejected": chat.of(rejected, for_training=True)}
-            yield example.row("prompt", [], **answers)
-
-
-def _examples(
-    database: Database, rows: Iterable[Any], *, for_training: bool = True
-) -> Iterator[_Example]:
-    for row in rows:
+def work_of(database: Database, item: Feedback) -> dict[str, Any]:
+    thread: tuple[Comment, ...] = ()
+    if item.comment_count:
         with database.read() as connection:
-            context = context_of(connection, row)
-        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as prompt:
-            anchor = ""
-            if context.whole or not for_training:
-                for last, run in chat.runs(context.messages(database), for_training=for_training):
-                    prompt.write((b"," if prompt.tell() else b"") + _json(run)[1:-1])
-                    anchor = f"{last.time} {last.id}"
-            with database.read() as connection:
-                if not is_unchanged(connection, row):
-                    continue
-            answer = chat.of(context.answer, for_training=for_training) if context.answer else []
-            usable = bool(context.whole and answer and prompt.tell() and not row.maybe_replaced)
-            sources = context.answer.sources if context.answer else None
-            yield _Example(queue.feedback_of(row), prompt, answer, anchor, usable, sources)
+            thread = threads.comments_on(connection, item.id)
+    return {
+        "labels": list(item.labels),
+        "assignee": item.assignee,
+        "betterAnswer": item.better_answer,
+        "comments": [{"text": one.text, "by": one.by, "time": one.time} for one in thread],
+    }
 
 
-def _json(value: Any) -> bytes:
-    return to_json(value, inf_nan_mode="null")
+def _ratings(source: Source, conditions: Conditions, rating: str) -> Iterator[Any]:
+    """Those with this rating, and those that say what the answer should have been."""
+    may_fit = (feedback.c.rating == rating) | feedback.c.correction.is_not(None)
+    for row in queue.walk(
+        source.database, conditions.also(IS_RATING, may_fit | feedback.c.reviewed)
+    ):
+        if row.rating == rating or row.correction or queue.feedback_of(row).better_answer:
+            yield row
+
+
+def _each(
+    source: Source, rows: Iterator[Any], use: Use, row_of: Callable[[Example], Row | None]
+) -> Rows:
+    for example in examples(source, rows, use):
+        if row := row_of(example) if isinstance(example, Example) else example:
+            yield row

@@ -1,8 +1,8 @@
 """Datasets, and a message too long for a page, as files."""
 
 import json
-from collections import deque
-from itertools import accumulate, chain, islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Annotated, cast
 
 from fastapi import Query, Request, Response
@@ -10,6 +10,7 @@ from starlette.responses import StreamingResponse
 
 from sayso.errors import TargetNotFound
 from sayso.inbox.export import Export
+from sayso.inbox.export.skips import REASONS, REMEDIES
 from sayso.inbox.model import FORMATS, Format, ReceivedMessage
 from sayso.inbox.pages.review import find_feedback
 from sayso.inbox.pages.site import LOOK, Selected, TheInbox
@@ -20,37 +21,58 @@ _BYTES_UNASKED = 2 * 1024 * 1024
 
 
 def show_formats(
-    request: Request, inbox: TheInbox, selection: Selected, count: str | None = None
+    request: Request,
+    inbox: TheInbox,
+    selection: Selected,
+    count: str | None = None,
+    turns: bool = False,
 ) -> Response:
-    """A download's headers leave before its skipped rows are known, so this page counts them.
+    """A download's headers can leave before its skipped rows are known, so this page counts them.
 
-    Counting means making the file, so a large one is counted only when `count` names it.
+    Counting means reading every row, so a large file is counted only when `count` names it.
     """
     matching = sum(1 for _ in islice(inbox.feedback(selection.filters), COUNTED_UNASKED + 1))
     counted: dict[str, Export] = {}
     for format in FORMATS:
-        export = inbox.export(format, selection.filters)
+        export = inbox.export(format, selection.filters, turns=turns)
         if format == count:
-            deque(export, maxlen=0)
-        elif matching > COUNTED_UNASKED or _is_large(export):
+            export.count()
+        elif matching > COUNTED_UNASKED or not _start(iter(export))[1]:
             continue
         counted[format] = export
-    return LOOK.page(request, "export.html", query=selection.query, counted=counted)
+    return LOOK.page(
+        request,
+        "export.html",
+        query=selection.query,
+        turns="true" if turns else None,
+        counted=counted,
+        reasons=REASONS,
+        remedies=REMEDIES,
+    )
 
 
-def _is_large(export: Export) -> bool:
-    """Reads a small export to its end, which counts its rows."""
-    return any(size > _BYTES_UNASKED for size in accumulate(map(len, export)))
-
-
-def download_dataset(inbox: TheInbox, selection: ExactlySelected, format: str) -> Response:
-    export = inbox.export(cast(Format, format), selection.filters)
+def download_dataset(
+    inbox: TheInbox, selection: ExactlySelected, format: str, turns: bool = False
+) -> Response:
+    export = inbox.export(cast(Format, format), selection.filters, turns=turns)
     chunks = iter(export)
     # Read before the headers go, so that a database that is down gives an error and not a file.
-    first = next(chunks, b"")
-    return StreamingResponse(
-        chain([first], chunks), media_type=export.media_type, headers=_saved_as(export.filename)
-    )
+    start, is_whole = _start(chunks)
+    headers = _saved_as(export.filename)
+    skips = ", ".join(f"{skip}={number}" for skip, number in export.skips.most_common())
+    headers["Sayso-Skipped"] = (skips or "none") if is_whole else "uncounted"
+    return StreamingResponse(chain(start, chunks), media_type=export.media_type, headers=headers)
+
+
+def _start(chunks: Iterator[bytes]) -> tuple[list[bytes], bool]:
+    """What comes of a file at once, and whether that is all of it."""
+    start, size = [], 0
+    for chunk in chunks:
+        start.append(chunk)
+        size += len(chunk)
+        if size > _BYTES_UNASKED:
+            return start, False
+    return start, True
 
 
 def download_message(

@@ -49,7 +49,7 @@ _ROWS = select(
     WORK.label("work"),
     case((_may_be_edited, _has_nameless_edit), else_=false()).label("maybe_replaced"),
     *sessions.c["lifecycle_id", "session_id", "format_version"],
-    *sessions.c["received", "stubs", "shared", "erased_asides"],
+    *sessions.c["received", "stubs", "shared", "erased", "erased_asides"],
     *sessions.c["revocation_received_at", "lost_through"],
 ).join_from(feedback, sessions, feedback.c.session == sessions.c.position)
 

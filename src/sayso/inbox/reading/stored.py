@@ -12,7 +12,7 @@ from sayso.inbox import messages
 from sayso.inbox.model import ReceivedMessage
 from sayso.inbox.reading.placement import span_of
 from sayso.inbox.schema import events
-from sayso.log.model import Event
+from sayso.log.model import Event, tools_seq_of
 from sayso.log.values import from_json
 from sayso.storage.database import Database
 
@@ -132,5 +132,6 @@ def _message(
         messages.read_before(seq, content),
         own_id=messages.read_own_id(content),
         sources=messages.read_sources(content),
+        tools_seq=tools_seq_of(content),
         withheld=withheld,
     )

@@ -1,0 +1,82 @@
+"""The rows of `dpo`: corrected answers, and liked and disliked answers to one prompt."""
+
+import hashlib
+import sqlite3
+from contextlib import closing
+from typing import Any
+
+from sayso.inbox.export.datasets import IS_RATING, training_row
+from sayso.inbox.export.examples import Example, Source, examples
+from sayso.inbox.export.rows import Rows, encoded
+from sayso.inbox.export.versions import JOIN
+from sayso.inbox.reading import catalog, queue
+from sayso.inbox.reading.filtering import Conditions
+
+_RATED = """
+    CREATE TABLE rated (id, liked, prompt, answer, family, anchor,
+        UNIQUE (prompt, family, anchor, liked, answer) ON CONFLICT IGNORE)
+"""
+_PAIRS = """
+    SELECT liked, disliked, min(place) FROM (
+        SELECT up.id AS liked, down.id AS disliked, (up.rowid << 31) + down.rowid AS place,
+            up.prompt, up.answer AS chosen, down.answer AS rejected
+        FROM rated up JOIN rated down USING (prompt, family)
+        WHERE up.liked AND NOT down.liked AND up.answer != down.answer
+        UNION ALL
+        SELECT up.id, down.id, (up.rowid << 31) + down.rowid, up.prompt, up.answer, down.answer
+        FROM rated up JOIN rated down USING (prompt, anchor)
+        WHERE up.liked AND NOT down.liked AND up.answer != down.answer
+    ) GROUP BY prompt, chosen, rejected ORDER BY min(place)
+"""
+
+
+def dpo(source: Source, conditions: Conditions) -> Rows:
+    ratings = queue.walk(source.database, conditions.also(IS_RATING))
+    # An unnamed SQLite database is a temporary file. It holds digests and ids, and no text.
+    with closing(sqlite3.connect("", check_same_thread=False)) as rated:
+        rated.execute(_RATED)
+        for example in examples(source, ratings, "training"):
+            if not isinstance(example, Example):
+                yield example
+                continue
+            if example.better and example.better != example.answer:
+                answers = {"chosen": example.better, "rejected": example.answer}
+                yield training_row(source, example, "prompt", [], **answers)
+            if not _is_vindicated(example):
+                rated.execute("INSERT INTO rated VALUES (?,?,?,?,?,?)", _summary(source, example))
+        for liked, disliked, _ in rated.execute(_PAIRS):
+            yield from _pair(source, liked, disliked)
+
+
+def _is_vindicated(example: Example) -> bool:
+    """A reviewer gave the disliked answer itself as the better one."""
+    is_disliked = example.item.rating == "negative"
+    return is_disliked and bool(example.item.better_answer) and example.better == example.answer
+
+
+def _summary(source: Source, example: Example) -> tuple[Any, ...]:
+    prompt = hashlib.sha256(example.prompt.digest() + encoded(example.tools)).digest()
+    answer = hashlib.sha256(encoded(example.answer)).digest()
+    if example.lacks_context:  # "go on" may be said twice in a session, about different things
+        family = example.anchor
+    else:
+        with source.database.read() as connection:
+            family = catalog.root_id(connection, example.item)
+    liked = example.item.rating == "positive"
+    return example.item.id, liked, prompt, answer, family, example.anchor
+
+
+def _pair(source: Source, liked: str, disliked: str) -> Rows:
+    with source.database.read() as connection:
+        up, down = queue.find(connection, liked), queue.find(connection, disliked)
+    if not (up and down and (up.rating, down.rating) == ("positive", "negative")):
+        return  # changed since the first pass
+    worse = [one for one in examples(source, [down], "training") if isinstance(one, Example)]
+    for better in examples(source, [up], "training"):
+        if worse and isinstance(better, Example):
+            answers = {"chosen": better.answer, "rejected": worse[0].answer}
+            row = training_row(source, better, "prompt", [], **answers)
+            row.ids = liked, disliked
+            row.fields["id"] = JOIN.join(row.ids)
+            row.fields["version"] = JOIN.join((better.version, worse[0].version))
+            yield row
