@@ -36,8 +36,12 @@ class IsFixed(Evaluator):
 def read_cases(path):
     with open(path, encoding="utf-8") as file:
         for row in map(json.loads, file):
-            request = {"messages": row["prompt"]} | ({"tools": row["tools"]} if row["tools"] else {})
-            yield Case(name=row["id"], inputs=request, expected_output=row["expected"], metadata=row)
+            request = {"messages": row["prompt"]} | (
+                {"tools": row["tools"]} if row["tools"] else {}
+            )
+            yield Case(
+                name=row["id"], inputs=request, expected_output=row["expected"], metadata=row
+            )
 
 
 client = AsyncOpenAI()

@@ -28,6 +28,7 @@ def rows(inbox, kind, *, skipped=0, **filters):
     export = inbox.export(kind, Filters(**filters))
     lines = [json.loads(line) for line in b"".join(export).splitlines()]
     assert (export.rows, export.skipped) == (len(lines), skipped)
+    assert all(line.pop("id") and line.pop("version") for line in lines)
     return lines
 
 
@@ -165,9 +166,9 @@ def test_a_prompt_is_what_the_hosts_model_saw_under_any_replacements(host, inbox
             assert shown == {one["content"] for one in seen}
         reply = session.add_message("assistant", "A")
         session.add_message("user", "later summary", replaces=(0, reply.seq))
-        session.feedback.put(reply.id, "positive")
+        session.feedback.put(reply.id, "negative")
         host.flush()
-        exported = rows(inbox, "kto", session=session.id, skipped=int(not is_whole))
+        exported = rows(inbox, "eval", session=session.id, skipped=int(not is_whole))
         assert [row["prompt"] for row in exported] == [seen] * is_whole
 
     check()
@@ -195,10 +196,10 @@ def test_a_prompt_is_the_history_that_was_synced(host, inbox):
                     history[at : at + 1] = added if action == "change" else []
             prompts.append([*history, user(f"Q{turn}")])
             history = [*prompts[-1], assistant(f"A{turn}")]
-            session.feedback.put(session.sync(history)[-1].id, "positive")
+            session.feedback.put(session.sync(history)[-1].id, "negative")
         host.flush()
-        exported = rows(inbox, "kto", session=session.id)
-        exported.sort(key=lambda row: row["completion"][0]["content"])
+        exported = rows(inbox, "eval", session=session.id)
+        exported.sort(key=lambda row: row["badAnswer"])
         assert [row["prompt"] for row in exported] == prompts
 
     check()
@@ -231,7 +232,7 @@ def test_a_summary_of_a_summary_by_deepseek_harness_hides_all_that_it_covers(
 
     send(event(6, *ends), message(7, "assistant", "A"), put(8, 7))
     send(*map(event, (0, 1, 2, 3, 5)), event(4, 0, 1))
-    assert [row["prompt"] for row in rows(inbox, "kto")] == [list(map(user, prompt))]
+    assert [row["prompt"] for row in rows(inbox, "eval")] == [list(map(user, prompt))]
     shown = {entry.text for entry in inbox.conversation("s").entries if not entry.hidden}
     assert shown == {*prompt, "A"}
 
@@ -289,7 +290,7 @@ def test_one_vast_row_is_never_held_in_memory(send, inbox):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 20_000_000 < 60_000_000 < size
-    assert len(rows(inbox, "kto")[0]["prompt"]) == 600
+    assert rows(inbox, "kto")[0]["prompt"] == [user("\n\n".join(["x" * 100_000] * 600))]
 
 
 @sqlite_only

@@ -13,7 +13,7 @@ NOT_WHOLE = {"sayso.whole_prompt": False}
 
 
 def prompts(inbox):
-    rows = map(json.loads, b"".join(inbox.export("kto")).splitlines())
+    rows = map(json.loads, b"".join(inbox.export("eval")).splitlines())
     return [[turn["content"] for turn in row["prompt"]] for row in rows]
 
 

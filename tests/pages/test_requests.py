@@ -133,9 +133,11 @@ def test_a_download_is_the_export_with_the_same_filters(send, inbox, client):
 def test_the_export_page_says_how_many_ratings_are_skipped(send, client, monkeypatch):
     send(*exchange("a"), put(2, 1, shares=[2, 2]))
     assert "1 rating skipped" in client.get("/export").text
+    assert client.get("/export/kto").headers["sayso-skipped"] == "incomplete=1"
+    assert client.get("/export/csv").headers["sayso-skipped"] == "none"
     monkeypatch.setattr(downloads, "COUNTED_UNASKED", 1)
     page = client.get("/export")
-    assert "skipped" not in page.text
+    assert "rating skipped" not in page.text
     assert "1 rating skipped" in follow(client, page, 'href="([^"]+)">Count the KTO').text
 
 

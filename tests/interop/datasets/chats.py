@@ -41,7 +41,10 @@ CUSTOM = {"id": "call_0", "type": "custom", "custom": {"name": "weather", "input
 TALK = {
     "plain": [Q, A],
     "system prompt": [S, *EARLIER, Q, A],
-    "two text parts": [said("user", texts("FIRST", "SECOND")), said("assistant", texts("X1", "X2"))],
+    "two text parts": [
+        said("user", texts("FIRST", "SECOND")),
+        said("assistant", texts("X1", "X2")),
+    ],
     "two system prompts": [S, said("system", "PERSONA"), Q, A],
     "two questions": [said("user", "HELLO"), Q, A],
     "two answers": [*EARLIER, said("assistant", "MORE"), Q, A],

@@ -6,14 +6,25 @@ from importlib.resources import files
 
 import pytest
 
-from tests.interop.datasets.chats import CHATS, TALK, WITH_TOOLS, exported, filled_inbox
+from tests.interop.datasets.chats import (
+    CHATS,
+    TALK,
+    WITH_TOOLS,
+    A,
+    Q,
+    S,
+    calls,
+    exported,
+    filled_inbox,
+    result,
+)
 
 # isort: split
 import trl
 from datasets import load_dataset
 from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
-# Each with whether its template shows the tools, and an assistant's calls.
+# Each with whether its template shows the tools.
 TOKENIZERS = {
     "HuggingFaceTB/SmolLM3-3B": True,
     "ibm-granite/granite-3.3-2b-instruct": True,
@@ -30,6 +41,8 @@ TEMPLATES = {
     for path in (files("trl") / "chat_templates").iterdir()
     if path.name.endswith(".jinja") and "_training" not in path.name
 }
+ONE_CALL_AT_A_TIME = ("gptoss", "llama3_1", "llama3_2")
+CALL = calls({"city": "OSLO"}) | {"content": ""}
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +72,8 @@ def test_trl_prepares_every_row_with_all_its_text_and_trains(loaded, name, kind,
         **({} if kind == "sft" else {"ref_model": LlamaForCausalLM(config)}),
         args=settings(
             output_dir=str(tmp_path),
-            **{"use_cpu": True, "bf16": False, "report_to": "none", "save_strategy": "no"},
-            **{"max_steps": 1, "per_device_train_batch_size": 2, "gradient_checkpointing": False},
+            use_cpu=True, bf16=False, report_to="none", save_strategy="no",
+            max_steps=1, per_device_train_batch_size=2, gradient_checkpointing=False,
         ),
         train_dataset=rows[kind],
         processing_class=tokenizer,
@@ -82,36 +95,33 @@ def test_trl_prepares_every_row_with_all_its_text_and_trains(loaded, name, kind,
     assert trainer.train().global_step == 1
 
 
-def rendered(tokenizer, template, messages, tools=None):
-    """The text, or None where the template refuses."""
-    try:
-        return tokenizer.apply_chat_template(
-            messages, tools=tools, chat_template=TEMPLATES[template], tokenize=False
-        )
-    except Exception:  # templates fail in any way that Python can
-        return None
-
-
 def renders_whole(tokenizer, template, messages, tools=None):
-    text = rendered(tokenizer, template, messages, tools)
-    return text is not None and all(word in text for word in marked(messages, in_calls=True))
+    options = {"tools": tools, "chat_template": TEMPLATES[template], "tokenize": False}
+    try:
+        text = tokenizer.apply_chat_template(messages, **options)
+    except Exception:  # templates fail in any way that Python can
+        return False
+    return all(word in text for word in marked(messages, in_calls=True))
 
 
-@pytest.fixture(scope="module")
-def tokenizer():
-    return AutoTokenizer.from_pretrained(next(iter(TOKENIZERS)))
-
-
-def test_survey(loaded, tokenizer):
-    rows, names = loaded
-    from collections import defaultdict
-    bad = defaultdict(list)
-    for row in rows["kto"]:
-        for template in sorted(TEMPLATES):
-            m = row["prompt"] + row["completion"]
-            if not renders_whole(tokenizer, template, m, row["tools"]):
-                bad[names[row["id"]]].append(template + ("!" if rendered(tokenizer, template, m, row["tools"]) is None else ""))
-    print(len(TEMPLATES))
-    for k in CHATS:
-        base = "a call" if k in WITH_TOOLS else "system prompt"
-        print(k, "::", *(bad[k] if k == base else [t for t in bad[k] if t not in bad[base]]))
+@pytest.mark.parametrize(
+    ("chats", "at_least"), [(TALK, 100), (WITH_TOOLS, 70)], ids=["talk", "tools"]
+)
+def test_a_template_that_takes_a_textbook_chat_takes_every_row(loaded, chats, at_least):
+    """Others have no place for a system prompt or for tools, or want each text as a list."""
+    (rows, names), tokenizer = loaded, AutoTokenizer.from_pretrained(next(iter(TOKENIZERS)))
+    tokenizer.bos_token = tokenizer.eos_token  # some templates need one
+    textbook = (
+        [S, Q, A] if chats is TALK else [S, Q, CALL, result("SUNNY") | {"name": "weather"}, A]
+    )
+    able = [name for name in TEMPLATES if renders_whole(tokenizer, name, textbook)]
+    failing = {
+        (names[row["id"]], template)
+        for row in rows["kto"]
+        for template in able
+        if names[row["id"]] in chats
+        and not renders_whole(tokenizer, template, row["prompt"] + row["completion"], row["tools"])
+    }
+    print(f"{len(chats)} chats in {len(able)} of {len(TEMPLATES)} templates")
+    assert len(able) >= at_least
+    assert failing == {("parallel calls", name) for name in ONE_CALL_AT_A_TIME if chats is not TALK}

@@ -27,7 +27,7 @@ def jsonl(source: Source, conditions: Conditions) -> Rows:
 
 def kto(source: Source, conditions: Conditions) -> Rows:
     def row(example: Example) -> Row:
-        label = example.item.rating == "positive"
+        label = example.is_liked
         return training_row(source, example, "prompt", [], completion=example.answer, label=label)
 
     return _each(source, queue.walk(source.database, conditions.also(IS_RATING)), "training", row)
@@ -44,7 +44,7 @@ def evaluation(source: Source, conditions: Conditions) -> Rows:
     def row(example: Example) -> Row | None:
         item, answer = example.item, example.answer[0]
         if example.better == example.answer:
-            return None  # the answer turned out to be right
+            return None  # the answer was right after all
         facts = {name: fields_of(item)[name] for name in _FACTS}
         return example.row(
             "prompt",

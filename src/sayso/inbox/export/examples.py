@@ -49,6 +49,12 @@ class Example:
     def better(self) -> Chat:
         return [{"role": "assistant", "content": self.expected}] if self.expected else []
 
+    @property
+    def is_liked(self) -> bool:
+        """By its rater, or by a reviewer who gave this very answer as the better one."""
+        is_upheld = bool(self.item.better_answer) and self.better == self.answer
+        return self.item.rating == "positive" or is_upheld
+
     def row(self, key: str, ending: Chat, **fields: Any) -> Row:
         identity = {"id": self.item.id, "version": self.version}
         return Row((self.item.id,), key, self.prompt, ending, fields | identity)

@@ -42,16 +42,9 @@ def dpo(source: Source, conditions: Conditions) -> Rows:
             if example.better and example.better != example.answer:
                 answers = {"chosen": example.better, "rejected": example.answer}
                 yield training_row(source, example, "prompt", [], **answers)
-            if not _is_vindicated(example):
-                rated.execute("INSERT INTO rated VALUES (?,?,?,?,?,?)", _summary(source, example))
+            rated.execute("INSERT INTO rated VALUES (?,?,?,?,?,?)", _summary(source, example))
         for liked, disliked, _ in rated.execute(_PAIRS):
             yield from _pair(source, liked, disliked)
-
-
-def _is_vindicated(example: Example) -> bool:
-    """A reviewer gave the disliked answer itself as the better one."""
-    is_disliked = example.item.rating == "negative"
-    return is_disliked and bool(example.item.better_answer) and example.better == example.answer
 
 
 def _summary(source: Source, example: Example) -> tuple[Any, ...]:
@@ -62,18 +55,17 @@ def _summary(source: Source, example: Example) -> tuple[Any, ...]:
     else:
         with source.database.read() as connection:
             family = catalog.root_id(connection, example.item)
-    liked = example.item.rating == "positive"
-    return example.item.id, liked, prompt, answer, family, example.anchor
+    return example.item.id, example.is_liked, prompt, answer, family, example.anchor
 
 
 def _pair(source: Source, liked: str, disliked: str) -> Rows:
     with source.database.read() as connection:
         up, down = queue.find(connection, liked), queue.find(connection, disliked)
-    if not (up and down and (up.rating, down.rating) == ("positive", "negative")):
-        return  # changed since the first pass
+    if not (up and down):  # these checks are for what has changed since the first pass
+        return
     worse = [one for one in examples(source, [down], "training") if isinstance(one, Example)]
     for better in examples(source, [up], "training"):
-        if worse and isinstance(better, Example):
+        if worse and isinstance(better, Example) and better.is_liked and not worse[0].is_liked:
             answers = {"chosen": better.answer, "rejected": worse[0].answer}
             row = training_row(source, better, "prompt", [], **answers)
             row.ids = liked, disliked
