@@ -3,6 +3,7 @@ PYTHON ?= python3
 DEMO := .venv-demo
 DEV ?= .venv
 LOWEST := .venv-lowest
+DATASETS := .venv-datasets
 PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
@@ -39,6 +40,19 @@ interop-lowest: $(LOWEST)/installed
 interop-people: $(DEV)/installed
 	SAYSO_PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/sayso people fetch
 	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
+
+# Installs PyTorch and TRL, and downloads three tokenizers from Hugging Face.
+.PHONY: interop-datasets
+interop: interop-datasets
+interop-datasets: $(DATASETS)/installed
+	$(DATASETS)/bin/python -m pytest --noconftest -o timeout=900 \
+		$(addprefix tests/interop/datasets/,training.py loading.py evaluation.py) $(ARGS)
+
+$(DATASETS)/installed: pyproject.toml tests/interop/datasets/requirements.txt
+	$(PYTHON) -m venv $(DATASETS)
+	$(DATASETS)/bin/pip install --quiet --disable-pip-version-check -e . \
+		-r tests/interop/datasets/requirements.txt
+	touch $@
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)

@@ -25,7 +25,7 @@ def fill_with_late_shapes(inbox, size, plain):
     times = count(1)
     for n in range(plain):
         question = f"{n} " + "x" * size
-        ingest(inbox, *exchange(f"p{n}", question, correction="2025-01-31", time=next(times)))
+        ingest(inbox, *exchange(f"p{n}", question, correction="B", time=next(times)))
     for name, arguments in (("a", {"at": "Oslo"}), ("b", {"at": 3, "zone": ["UTC"]})):
         where = {"session": name}
         answer = {"id": "m3", "parts": [call(arguments)], "toolsSeq": 4, "sources": [{name: 1}]}

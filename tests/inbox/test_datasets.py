@@ -7,6 +7,7 @@ import json
 import pytest
 
 from sayso import Rule
+from sayso.importers import import_path
 from sayso.inbox import Filters, export
 from sayso.inbox.export import ordering
 from tests.inbox.late_shapes import RESULT, TOOLS, call, fill_with_late_shapes, logged
@@ -195,10 +196,8 @@ def test_each_row_has_the_tools_that_its_answer_had(open_host, inbox, tmp_path):
 @sqlite_only
 @pytest.mark.parametrize("tools", [COLUMN, json.dumps(TOOLS)], ids=["openai", "as-text"])
 def test_an_imported_request_brings_its_tools(host, inbox, tmp_path, tools):
-    from sayso.importers import import_file
-
     (tmp_path / "a.json").write_text(json.dumps({"messages": chat("Q", "A"), "tools": tools}))
-    import_file(host, tmp_path / "a.json")
+    list(import_path(host, tmp_path / "a.json"))
     [session] = host.sessions.list()
     session.feedback.put(session.messages()[-1].id, "positive")
     host.flush()

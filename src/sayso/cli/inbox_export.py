@@ -73,7 +73,7 @@ def stale(
     why = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
     say(f"Found {count(reasons.total(), 'stale row')}{why and ': '}{why}.", stderr=True)
     if "unknown" in reasons:
-        say("An unknown id is from another inbox, or was erased before an upgrade.", stderr=True)
+        say("An unknown id is from another inbox, or newer than its restored backup.", stderr=True)
 
 
 def _report(dataset: "Export") -> None:
