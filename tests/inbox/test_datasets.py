@@ -165,10 +165,19 @@ def test_a_case_keeps_its_id_through_an_edit(inbox):
     about = {"model": "m", "app": "shop", "appVersion": "2", "metadata": {"arm": "B"}}
     assert rows(inbox, "eval") == [
         {
-            "id": item.id, "version": "v2", "prompt": chat("Why?"), "tools": None,
-            "badAnswer": "Because.", "badToolCalls": None, "expected": "Since.",
-            "note": "No.", "category": "other", "labels": ["tone"], "sources": None,
-            "facts": about | {"usage": None}, "lacksContext": False,
+            "id": item.id,
+            "version": "v2",
+            "prompt": chat("Why?"),
+            "tools": None,
+            "badAnswer": "Because.",
+            "badToolCalls": None,
+            "expected": "Since.",
+            "note": "No.",
+            "category": "other",
+            "labels": ["tone"],
+            "sources": None,
+            "facts": about | {"usage": None},
+            "lacksContext": False,
         }
     ]
     ingest(inbox, put(3, 1, note="Edited."))

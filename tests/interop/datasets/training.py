@@ -24,7 +24,7 @@ import trl
 from datasets import load_dataset
 from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
-# Each with whether its template shows the tools.
+# Each with whether its template has a place for tools and their results.
 TOKENIZERS = {
     "HuggingFaceTB/SmolLM3-3B": True,
     "ibm-granite/granite-3.3-2b-instruct": True,
@@ -56,7 +56,7 @@ def loaded(tmp_path_factory):
 
 
 def marked(messages, *, in_calls):
-    text = json.dumps([m if in_calls else m["content"] for m in messages])
+    text = json.dumps([m if in_calls else m.get("content") for m in messages])
     return re.findall(r"\b[A-Z][A-Z0-9]+\b", text)
 
 
@@ -72,8 +72,13 @@ def test_trl_prepares_every_row_with_all_its_text_and_trains(loaded, name, kind,
         **({} if kind == "sft" else {"ref_model": LlamaForCausalLM(config)}),
         args=settings(
             output_dir=str(tmp_path),
-            use_cpu=True, bf16=False, report_to="none", save_strategy="no",
-            max_steps=1, per_device_train_batch_size=2, gradient_checkpointing=False,
+            use_cpu=True,
+            bf16=False,
+            report_to="none",
+            save_strategy="no",
+            max_steps=1,
+            per_device_train_batch_size=2,
+            gradient_checkpointing=False,
         ),
         train_dataset=rows[kind],
         processing_class=tokenizer,
@@ -82,6 +87,8 @@ def test_trl_prepares_every_row_with_all_its_text_and_trains(loaded, name, kind,
     assert prepared.keys() == CHATS.keys()
     for chat, row in prepared.items():
         *prompt, answer = CHATS[chat]
+        if chat in WITH_TOOLS and not TOKENIZERS[name]:
+            prompt = [message for message in prompt if message["role"] != "tool"]
         text = tokenizer.decode(row["input_ids" if kind == "sft" else "prompt_ids"])
         assert not [word for word in marked(prompt, in_calls=False) if word not in text], chat
         assert "'type':" not in text or chat in WITH_TOOLS, chat  # a list, printed as Python
