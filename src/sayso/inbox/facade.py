@@ -8,13 +8,14 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any, BinaryIO, Self, cast
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from sqlalchemy import ColumnElement, Connection, select
 
 from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound
 from sayso.inbox import changes, erasure, schema, scrubbing
 from sayso.inbox.export import Export, earlier, stale
+from sayso.inbox.forward.targets import Targets
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
 from sayso.inbox.keys import Keys
@@ -41,7 +42,7 @@ from sayso.inbox.review import assignees, request, saving, threads
 from sayso.inbox.reviewers import Reviewers
 from sayso.log.model import Event
 from sayso.log.values import MAX_SEQ, check_choice, check_seq
-from sayso.settings import EnvironmentSettings, data_folder
+from sayso.settings import EnvironmentSettings, data_folder, is_endpoint_url
 from sayso.storage.database import Database
 from sayso.storage.scrubbing import Scrubber
 
@@ -53,6 +54,14 @@ class InboxSettings(EnvironmentSettings):
     inbox_database: str = Field(default_factory=lambda: str(data_folder() / "inbox.db"), repr=False)
     inbox_erasures: str | None = None
     inbox_token: str | None = Field(None, repr=False)
+    inbox_url: str | None = Field(None, repr=False)
+
+    @field_validator("inbox_url")
+    @classmethod
+    def _fit_for_links(cls, url: str | None) -> str | None:
+        if url is not None and (not is_endpoint_url(url) or set(url) & set("@?#|<>")):
+            raise ValueError("give the inbox's plain address, such as https://feedback.example.com")
+        return url
 
 
 class Inbox:
@@ -71,6 +80,7 @@ class Inbox:
         self._database = Database(settings.inbox_database, schema.INBOX)
         self._scrubber = Scrubber(self._database, scrubbing.purge_search_index)
         self._journal = Journal(self._database, settings.inbox_erasures)
+        self.forwarding = Targets(self._database)
         self.keys = Keys(self._database)
         self.reviewers = Reviewers(self._database)
         try:
@@ -207,10 +217,13 @@ class Inbox:
         better_answer: str | None = None,
         if_seq: int | None = None,
         if_better_answer_version: int | None = None,
+        comments_seen: int | None = None,
     ) -> Feedback:
         """Change what is not None, all of it or nothing, in the name of `by`.
 
         `comment` is added to the thread. An empty `assignee` or `better_answer` removes it.
+        `comments_seen`, the `comment_count` that you saw, makes a retry safe: the comment is not
+        added if `by` has said the same since then, or in the thread's last comment.
 
         Raises `TargetNotFound` if the feedback is gone. Raises `VersionConflict` if it was edited
         since you saw it with the seq `if_seq`, or if you would overwrite a better answer other
@@ -233,6 +246,7 @@ class Inbox:
             change,
             if_seq=if_seq,
             if_better_answer_version=if_better_answer_version,
+            comments_seen=comments_seen and check_seq(comments_seen, "comments_seen"),
         )
 
     def review_all(
