@@ -10,8 +10,7 @@ PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-tracing
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-nginx
+.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-tracing interop-nginx
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -32,8 +31,7 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-interop: interop-lowest interop-people interop-tracing
-interop: interop-lowest interop-people interop-nginx
+interop: interop-lowest interop-people interop-tracing interop-nginx
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
