@@ -115,6 +115,7 @@ def prune(
 commands.command()(inbox_review.queue)
 commands.command()(inbox_review.review)
 commands.command()(inbox_export.export)
+commands.command()(inbox_export.stale)
 commands.add_typer(inbox_forward.commands, name="forward")
 commands.add_typer(inbox_keys.commands, name="keys")
 commands.add_typer(inbox_reviewers.commands, name="reviewers")
