@@ -59,6 +59,15 @@ def test_the_sentence_finds_an_old_span_behind_many_that_stay_home(sayso, app):
     assert SPANS_GO not in session.sharing.preview(omit=answers).sentence
 
 
+def test_a_rating_of_a_deleted_answer_shares_its_trace_and_no_other_rating_does(sayso, app):
+    first = app.turn("Do otters swim?", "They do.")
+    second = app.turn("Do otters swim?", "They do.", "And owls?", "No.")
+    session = sayso.sessions.get("s1")
+    session.delete_message(first)
+    previews = (session.sharing.preview(message_id=answer) for answer in (first, second))
+    assert [sum(r.type == "otel/span" for r in each.records) for each in previews] == [4, 2]
+
+
 def test_a_thumb_that_named_no_trace_sends_none(sayso):
     before = offers.for_new_session(sayso.sessions, share=None)
     app = App.on(sayso)

@@ -61,6 +61,12 @@ def of_exchange(log: Log, exchange: Ranges) -> Ranges:
     return _seqs(tie for tie in ties if _anchor(tie) in exchange)
 
 
+def only_about(log: Log, messages: Ranges) -> Ranges:
+    """The spans that are about some of these messages, and about no other."""
+    ties = _anchored(log, *messages.hull) if messages.hull else []
+    return _seqs(tie for tie in ties if not tie.about - messages)
+
+
 def about(log: Log, messages: Ranges) -> Ranges:
     """The spans that stay home with these messages, even those logged before the messages were."""
     later = _anchored(log, messages.hull[0], MAX_SEQ) if messages.hull else []

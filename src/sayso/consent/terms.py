@@ -107,7 +107,10 @@ class Drafter:
             exchange -= tools.around(self._log, exchange)
         freed = Ranges()
         if is_home and answer is not None:
-            freed = self._home().freed_by_rating(answer, number, exchange)
+            home = self._home()
+            freed = home.freed_by_rating(answer, number, exchange)
+            spans = span_ties.only_about(self._log, freed | (exchange & shareable))
+            freed |= spans & (home.of("taken-back") - home.of("revoked", "cleared", "omitted"))
         others = self._other_raters(rater) if share == "session" else Ranges()
         conversation = Conversation(last, shareable, exchange, freed, others)
         seqs = scope(share, conversation)
