@@ -123,18 +123,21 @@ class _Trace:
                 continue
             if chance.random() < 0.15:
                 self.fail(self.start("chat", root, convention.model_call(prompt, None)))
-                # For a moment the question has no answer, as if the person had deleted it.
-                for text in self.turn.members:
-                    text.is_doubtful |= text not in self.turn.shown
+                self.doubt_earlier_answers()  # for a moment there is none, as after a deletion
             call = self.start("chat", root, convention.model_call(prompt, item))
             if self.has_new_prompt:  # else a call in a new voice may pass for a side call
                 call.set_attribute("sayso.turn", True)
+                self.doubt_earlier_answers()  # they may now pass for a side call's
             if not is_named_at_the_root:
                 call.set_attribute(convention.SESSION, self.session_id)
             self.end(call)
         late = chance.random() < 0.2 and self.start("audit", root, {})
         self.end(root)
         return (late, self) if late else None
+
+    def doubt_earlier_answers(self):
+        for text in self.turn.members:
+            text.is_doubtful |= text not in self.turn.shown
 
     def use_tool(self, root, prompt, result):
         tool = self.start("tool", root, self.convention.tool(prompt[-1], result))
