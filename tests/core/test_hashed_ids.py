@@ -62,7 +62,7 @@ def test_no_kind_of_id_leaves_as_it_is(open_sayso, receiver, settings):
     assert sayso.flush(10)
 
     assert b"example.org" not in receiver.raw
-    assert b"4155552" not in receiver.raw
+    assert b"4155552671" not in receiver.raw
     shared = sayso.sessions.shared_id
     own = [record for record in receiver.records if record.session_id == shared(CHAT)]
     fork = [r for r in receiver.records if r.session_id == shared("ann@example.org-2")]

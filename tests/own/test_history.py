@@ -118,7 +118,7 @@ def test_a_flip_after_a_restart_sends_the_rating_alone(lending, sayso, session, 
 def test_what_was_revoked_never_goes_again(sayso, session, chats, receiver, between):
     session.feedback.put("m2", "negative")
     assert sayso.flush(10)
-    chats["c1"].append({"role": "user", "content": "My code is 4711."})
+    chats["c1"].append({"role": "user", "content": "My code is 471100471100."})
     session.sharing.revoke()
     assert sayso.flush(10)
     receiver.requests.clear()
@@ -133,7 +133,7 @@ def test_what_was_revoked_never_goes_again(sayso, session, chats, receiver, betw
     assert sayso.flush(10)
     assert b"York" in receiver.raw
     assert b"Leeds" not in receiver.raw
-    assert b"4711" not in receiver.raw
+    assert b"471100471100" not in receiver.raw
 
 
 def test_what_the_app_deleted_is_not_shared(sayso, session, chats, receiver):
@@ -158,10 +158,10 @@ def test_an_answer_that_the_app_has_not_stored_yet_is_refused(session, chats):
     "change",
     [
         lambda chat: chat[0].update(content="Where is my passport?"),
-        lambda chat: chat[1].update(content="It left Leeds on Monday. Your PIN is 4711."),
-        lambda chat: chat[1].update(sayso={"sources": [{"text": "PIN 4711"}]}),
-        lambda chat: chat[1].update(sayso={"metadata": {"pin": 4711}}),
-        lambda chat: chat.insert(0, {"role": "system", "content": "PIN 4711"}),
+        lambda chat: chat[1].update(content="It left Leeds on Monday. Your PIN is 471100471100."),
+        lambda chat: chat[1].update(sayso={"sources": [{"text": "PIN 471100471100"}]}),
+        lambda chat: chat[1].update(sayso={"metadata": {"pin": 471100471100}}),
+        lambda chat: chat.insert(0, {"role": "system", "content": "PIN 471100471100"}),
         lambda chat: chat.extend(MORE),
         lambda chat: chat.clear(),
     ],
@@ -178,7 +178,7 @@ def test_a_change_after_the_preview_is_refused_or_stays_home(
         agreed = []
     assert sayso.flush(10)
     assert [record.data for record in receiver.records[:-1]] == agreed
-    assert b"4711" not in receiver.raw
+    assert b"471100471100" not in receiver.raw
     assert bool(session.feedback.list()) == bool(agreed)
 
 
@@ -276,7 +276,7 @@ def test_a_revocation_covers_messages_that_sayso_had_not_seen(
 ):
     session.feedback.put("m2", "negative")
     assert sayso.flush(10)
-    chats["c1"].append({"role": "user", "content": "My code is 4711."})
+    chats["c1"].append({"role": "user", "content": "My code is 471100471100."})
     if how == "pruned":
         assert sayso.sessions.prune(older_than=0)
     histories = {
@@ -288,7 +288,7 @@ def test_a_revocation_covers_messages_that_sayso_had_not_seen(
     chats["c1"] += [item | {"sayso": {"time": clock.now() + 1}} for item in MORE]
     sayso.sessions.get_or_create("c1").feedback.put("m4", "negative")
     assert sayso.flush(10)
-    assert (b"York" in receiver.raw, b"4711" in receiver.raw) == (True, False)
+    assert (b"York" in receiver.raw, b"471100471100" in receiver.raw) == (True, False)
 
 
 def test_a_slow_answer_of_history_does_not_undo_a_newer_one(

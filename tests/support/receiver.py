@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import threading
 import time
 from contextlib import suppress
@@ -22,6 +23,14 @@ class Reply:
     status: int = 200
     body: bytes = b""
     headers: dict = field(default_factory=lambda: {"Content-Type": "application/x-protobuf"})
+
+
+class Wire(bytes):
+    """Received bytes, which refuse a search that random ids, times or ports could satisfy."""
+
+    def __contains__(self, marker):
+        assert not re.fullmatch(rb"[0-9a-f]{1,9}|.{1,3}", marker), "that can turn up by chance"
+        return super().__contains__(marker)
 
 
 def _attributes(key_values):
@@ -119,7 +128,7 @@ class Receiver:
     @property
     def raw(self):
         """Every byte of every request, accepted or not."""
-        return b"".join(repr(request.headers).encode() + request.body for request in self.requests)
+        return Wire(b"".join(repr(sent.headers).encode() + sent.body for sent in self.requests))
 
     def seqs(self, session_id=None):
         return [record.seq for record in self.records if session_id in (None, record.session_id)]

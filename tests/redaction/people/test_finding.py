@@ -31,7 +31,8 @@ def test_they_leave_only_without_the_rule_set(deliver, receiver):
     data = {"text": "Maria Kowalski, of 12 Elm Street, is maria@example.org."}
 
     assert deliver(data, redact=RULES) == [{"text": f"{NAME}, of {ADDRESS}, is [REDACTED:email]."}]
-    assert not any(b"Kowalski" in sent.body or b"Elm" in sent.body for sent in receiver.requests)
+    assert b"Kowalski" not in receiver.raw
+    assert b"Elm Street" not in receiver.raw
     deliver(data)
     assert b"Maria Kowalski, of 12 Elm Street" in receiver.requests[-1].body
 
