@@ -10,6 +10,8 @@ NAMES = [
     "memory",
     "server",
     "inbox",
+    "team",
+    "forwarding",
     "many_hosts",
     "importing",
     "redaction_recall",

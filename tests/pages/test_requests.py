@@ -19,11 +19,15 @@ def follow(client, page, pattern):
     return client.get(page.url.join(html.unescape(re.search(pattern, page.text)[1])))
 
 
-def test_no_page_opens_without_the_login_and_an_ingest_key_is_none(send, inbox, stranger, client):
+def test_no_page_opens_without_the_login_and_an_ingest_key_is_none(
+    send, inbox, stranger, client, monkeypatch
+):
+    monkeypatch.setattr("sayso.web.guesses.FREE_GUESSES", 1000)
     send(*exchange("s", answer="private answer", note="private note"))
     item, key = next(inbox.feedback()), inbox.keys.create("app")
     for method, pattern, _ in _PAGES:
-        path = pattern.format(feedback_id=item.id, format="jsonl") + "?id=s&seq=1"
+        path = pattern.format(feedback_id=item.id, format="jsonl")
+        path += "" if path.startswith("/export") else "?id=s&seq=1"
         for headers in ({}, {"Authorization": f"Bearer {key}"}):
             answer = stranger.request(method, path, headers=headers, data={"state": "ignored"})
             assert answer.status_code == 401
@@ -130,9 +134,11 @@ def test_a_download_is_the_export_with_the_same_filters(send, inbox, client):
 def test_the_export_page_says_how_many_ratings_are_skipped(send, client, monkeypatch):
     send(*exchange("a"), put(2, 1, shares=[2, 2]))
     assert "1 rating skipped" in client.get("/export").text
+    assert client.get("/export/kto").headers["sayso-skipped"] == "incomplete=1"
+    assert client.get("/export/csv").headers["sayso-skipped"] == "none"
     monkeypatch.setattr(downloads, "COUNTED_UNASKED", 1)
     page = client.get("/export")
-    assert "skipped" not in page.text
+    assert "rating skipped" not in page.text
     assert "1 rating skipped" in follow(client, page, 'href="([^"]+)">Count the KTO').text
 
 

@@ -1,16 +1,17 @@
 """One share, worked out for a session. Feedback and its preview both come here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import bindparam, exists, or_, select, union_all
 
-from sayso.consent import outline, state
+from sayso.consent import outline, span_ties, state
 from sayso.consent.fates import is_unanswered
 from sayso.consent.home import KeptHome, Reason
 from sayso.consent.policy import Policy
 from sayso.consent.scope import Conversation, TurnEvents, reach, scope
 from sayso.consent.sentences import sentence
 from sayso.consent.taking_out import Effect
+from sayso.log import tools
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.settings import Share
@@ -43,6 +44,7 @@ class Terms:
     reasons: tuple[Reason, ...]  # for which part of what the level asks for stays home
     is_rating: bool
     is_too_late: bool  # what the person takes out may have left already
+    shares_spans: bool = False
 
     @property
     def is_all_home(self) -> bool:
@@ -55,6 +57,7 @@ class Terms:
             "feedback" if self.is_all_home else self.share,
             self.destination,
             shares_hidden=self.shares_hidden,
+            shares_spans=self.shares_spans,
             reasons=self.reasons,
             frees_rated=bool(self.conversation.rated_though_taken_back),
             is_rating=self.is_rating,
@@ -73,6 +76,7 @@ class Drafter:
         self._taken = taken
         self._standing = state.standing_with(log, taken.home) if taken else state.standing(log)
         self.policy = self._standing.policy
+        self.has_spans = self._standing.has_spans
         self.recipient = self.policy.recipient(process)
 
     def terms(
@@ -99,6 +103,8 @@ class Drafter:
         number, turn, exchange = None, TurnEvents(), Ranges()
         if share == "turn" or is_home:
             number, turn, exchange = self._exchange(answer, last)
+        if share == "turn":  # as with the system prompt, the tools are no part of an exchange
+            exchange -= tools.around(self._log, exchange)
         freed = Ranges()
         if is_home and answer is not None:
             freed = self._home().freed_by_rating(answer, number, exchange)
@@ -111,9 +117,11 @@ class Drafter:
             shares_hidden |= self._standing.shares_hidden
         else:
             reasons = tuple(self.left_out(share, conversation, seqs))
-        return Terms(
+        terms = Terms(
             share, self.recipient, conversation, seqs, shares_hidden, reasons, is_rating, is_late
         )
+        has_spans = self.has_spans and span_ties.any_among(self._log, seqs)
+        return replace(terms, shares_spans=True) if has_spans else terms
 
     def left_out(
         self, share: Share, conversation: Conversation, seqs: Ranges
@@ -138,12 +146,14 @@ class Drafter:
         if answer is not None:
             number = outline.turn_of(self._log, answer)
             turn = outline.read_turn(self._log, number)
-            return number, turn, turn.exchange(answer)
+            exchange = turn.exchange(answer)
+            return number, turn, exchange | span_ties.of_exchange(self._log, exchange)
         latest = outline.last_spoken(self._log, at=last)
         if latest is None:
             return None, TurnEvents(), Ranges()
         turn = outline.read_turn(self._log, latest.turn)
-        return latest.turn, turn, turn.seqs | Ranges.of([latest.seq])
+        exchange = turn.seqs | Ranges.of([latest.seq])
+        return latest.turn, turn, exchange | span_ties.of_exchange(self._log, exchange)
 
     def _other_raters(self, rater: str | None) -> Ranges:
         key = {"lifecycle": self._log.lifecycle_id, "rater": rater or ""}

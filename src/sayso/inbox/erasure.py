@@ -6,11 +6,12 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, false, func, select
 
 from sayso.formats import dsh
-from sayso.inbox import derived, messages, metadata, search
+from sayso.inbox import changes, derived, messages, metadata, search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.journal import entries
 from sayso.inbox.reading import stored
-from sayso.inbox.schema import erased_events, events, feedback, sessions
+from sayso.inbox.review import upkeep
+from sayso.inbox.schema import erased_events, events, feedback, sessions, span_keys
 from sayso.log.values import MAX_SEQ
 from sayso.ranges import Ranges
 from sayso.storage.scrubbing import ask_for_scrub
@@ -33,6 +34,7 @@ _MARK = erased_events.insert().from_select(
 )
 _MARKS = select(erased_events).where(_in_span(erased_events))
 _DELETE_EVENTS = events.delete().where(_in_span(events))
+_DELETE_SPAN_KEYS = span_keys.delete().where(_in_span(span_keys))
 _EMPTY_EVENTS = events.update().where(_in_span(events)).values(data="{}", size=2)
 _DELETE_FEEDBACK = feedback.delete().where(_in_span(feedback))
 _EMPTY_FEEDBACK = (
@@ -45,6 +47,9 @@ _EMPTY_FEEDBACK = (
 def erase(connection: Connection, row: Any, seqs: Ranges, **values: Any) -> Any:
     """Erase what the sender took back, and set `values`. Returns the session's new row."""
     entries.add(connection, [entries.new(row, "revoked", seqs=seqs.dumps(), columns=values)])
+    if "revoked_at" in values and not seqs & Holdings.of(row).received:
+        # A follower may hold what a restore has taken from the inbox.
+        changes.note(connection, "erased", row.position)
     return _erase(connection, row, seqs, _DELETE_FEEDBACK, values)
 
 
@@ -77,7 +82,7 @@ def empty_feedback(connection: Connection, row: Any, seqs: Ranges, **values: Any
     """
     session = row.position
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        _unindex_feedback(connection, session, seqs)
+        _forget_feedback(connection, session, seqs)
         for statement in (_EMPTY_FEEDBACK, _EMPTY_EVENTS):
             connection.execute(statement, spans)
         ask_for_scrub(connection)
@@ -100,12 +105,12 @@ def _erase(
 ) -> Any:
     session, holdings = row.position, Holdings.of(row)
     if spans := [{"position": session, "first": first, "last": last} for first, last in seqs]:
-        _unindex_feedback(connection, session, seqs)
-        for statement in (_MARK, remove_feedback, _DELETE_EVENTS):
+        _forget_feedback(connection, session, seqs)
+        for statement in (_MARK, remove_feedback, _DELETE_EVENTS, _DELETE_SPAN_KEYS):
             connection.execute(statement, spans)
     if seqs & holdings.received:
-        # A comment on a rating that was given again may quote what is now erased.
-        connection.execute(feedback.update().filter_by(session=session).values(comment=None))
+        _note_lost_work(connection, session, upkeep.erase_texts(connection, session))
+        changes.note(connection, "erased", session)
         derived.link_to_answers(connection, [session])
         _index_afresh(connection, session)
         ask_for_scrub(connection)
@@ -121,11 +126,22 @@ def _erase(
     return connection.execute(update.returning(sessions)).one()
 
 
-def _unindex_feedback(connection: Connection, session: int, seqs: Ranges) -> None:
-    given = connection.execute(select(*feedback.c["id", "seq"]).filter_by(session=session))
-    erased = [key for key, seq in given if seq in seqs]
-    search.forget_notes(connection, erased)
-    metadata.forget(connection, erased)
+def _forget_feedback(connection: Connection, session: int, seqs: Ranges) -> None:
+    """All that hangs on the feedback at these seqs. The caller removes its rows."""
+    given = select(*feedback.c["id", "seq", "kind"]).filter_by(session=session)
+    erased = {key: kind for key, seq, kind in connection.execute(given) if seq in seqs}
+    search.forget_notes(connection, list(erased))
+    metadata.forget(connection, list(erased))
+    worked = upkeep.erase(connection, session, seqs, list(erased))
+    _note_lost_work(connection, session, [key for key in worked if key not in erased])
+    for key, kind in erased.items():
+        if kind is not None:
+            changes.note(connection, "erased", session, key)
+
+
+def _note_lost_work(connection: Connection, session: int, feedback_ids: list[str]) -> None:
+    for key in feedback_ids:
+        changes.note(connection, "reviewed", session, key)
 
 
 def _index_afresh(connection: Connection, session: int) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     event,
+    false,
 )
 
 from sayso.storage.schema.common import Serial, partial_index, pending_scrubs_in
@@ -80,6 +81,17 @@ events = Table(
     partial_index("events_placed", "session", "seq", where=IS_PLACED),
 )
 
+# What finds a span among `events`. See the module `span_keys`.
+span_keys = Table(
+    "span_keys",
+    _tables,
+    Column("session", BigInteger, primary_key=True, autoincrement=False),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    Column("key", BigInteger, primary_key=True, autoincrement=False),
+    Index("span_keys_key", "session", "key", "seq"),
+    sqlite_with_rowid=False,
+)
+
 # Enough of each erased event to know its retry from another event under its seq, and no text.
 erased_events = Table(
     "erased_events",
@@ -130,9 +142,8 @@ feedback = Table(
     Column("model", Text),
     Column("app", Text),
     Column("app_version", Text),
-    Column("state", Text, nullable=False),
+    Column("state", Text, nullable=False),  # copied from `reviews`, to be indexed
     Column("shares", Text, nullable=False),  # ranges
-    Column("comment", Text),  # JSON
     Column("note", Text),  # JSON
     Column("correction", Text),  # JSON
     Column("prompt", Text),  # see `Prompt`; NULL if the sender did not say
@@ -140,13 +151,72 @@ feedback = Table(
     Column("stated_model", Text),  # in its facts, which outrank the message's
     Column("usage", Text),  # JSON
     Column("metadata", Text),  # JSON
+    Column("assignee", Text, nullable=False, server_default=""),  # copied like `state`
+    Column("reviewed", Boolean, nullable=False, server_default=false()),  # likewise
+    partial_index("feedback_rater", "rater", "time", "id", where="rater IS NOT NULL"),
     partial_index("feedback_own_id", "own_id", "time", "id", where="own_id IS NOT NULL"),
     Index("feedback_session", "session", "message_id"),
     partial_index("feedback_newest", "time", "id", where="kind IS NOT NULL"),
     *(
         partial_index(f"feedback_{column}", column, "time", "id", where="kind IS NOT NULL")
-        for column in ("state", "rating", "category", "model", "app", "app_version")
+        for column in (
+            *("state", "assignee", "reviewed"),
+            *("rating", "category", "model", "app", "app_version"),
+        )
     ),
+)
+
+# The team's work is in this table and the next two. Ingest never writes them, except to erase.
+reviews = Table(
+    "reviews",
+    _tables,
+    Column("feedback_id", Text, primary_key=True),
+    Column("session", BigInteger, nullable=False),
+    Column("first_seq", BigInteger, nullable=False),  # the version on which the work began
+    Column("work", Text, nullable=False),  # JSON; see `review.work`
+    Index("reviews_session", "session"),
+)
+
+
+def _thread(name: str) -> Table:
+    return Table(
+        name,
+        _tables,
+        Column("position", Serial, primary_key=True),
+        Column("feedback_id", Text, nullable=False),
+        Column("text", Text, nullable=False),  # JSON
+        Column("author", Text),
+        Column("time", BigInteger),  # the first releases did not record it
+        Index(f"{name}_feedback", "feedback_id"),
+    )
+
+
+comments = _thread("comments")
+better_answers = _thread("better_answers")
+
+# Each label of current feedback, with that feedback's time, to page by.
+label_values = Table(
+    "label_values",
+    _tables,
+    Column("feedback_id", Text, primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("time", BigInteger, nullable=False),
+    Index("label_values_newest", "label", "time", "feedback_id"),
+    sqlite_with_rowid=False,
+)
+
+# See `changes`.
+changes = Table(
+    "changes",
+    _tables,
+    Column("position", Serial, primary_key=True),  # order of commit
+    Column("kind", Text, nullable=False),
+    Column("session", BigInteger),
+    Column("feedback_id", Text),
+    Column("context_only", Boolean, nullable=False),
+    Column("lifecycle_id", Text),  # in place of a session that a restore has taken
+    Column("time", BigInteger, nullable=False),
+    Column("stamp", BigInteger, nullable=False),  # random, to tell a position that is given anew
 )
 
 # Each entry of current feedback's metadata, with that feedback's time, to page by.
@@ -199,6 +269,74 @@ ingest_keys = Table(
     partial_index("ingest_keys_name", "name", where="NOT revoked", unique=True),
 )
 
+reviewers = Table(
+    "reviewers",
+    _tables,
+    Column("id", Text, primary_key=True),  # random; a login's cookie holds it
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text, nullable=False),  # so that Ann and ann are not two people
+    Column("role", Text, nullable=False),
+    Column("digest", Text, nullable=False),  # of the token
+    Column("created_at", BigInteger, nullable=False),
+    Index("reviewers_name", "folded_name", unique=True),
+    Index("reviewers_digest", "digest", unique=True),
+)
+
+# See `forward`. None of these three holds a credential or anything that a person typed.
+forward_targets = Table(
+    "forward_targets",
+    _tables,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("variables", Text, nullable=False),  # how those in the environment begin
+    Column("kind", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("has_secret_url", Boolean, nullable=False),  # then `url` is only its origin
+    Column("project", Text),
+    Column("added_at", BigInteger, nullable=False),
+    Column("cursor", Text, nullable=False),  # its place in `changes`
+    Column("holder", Text),  # the worker that serves it
+    Column("held_until", BigInteger),
+    Column("paused_until", BigInteger),  # set until a request succeeds again
+    Column("error", Text),
+    Column("error_at", BigInteger),
+    Column("unconfirmed", BigInteger, nullable=False, server_default="0"),
+    Index("forward_targets_name", "variables", unique=True),
+)
+
+forward_sessions = Table(
+    "forward_sessions",
+    _tables,
+    Column("target", Text, primary_key=True),
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("since", BigInteger),  # when the target fell behind on it
+    Column("due", BigInteger),
+    Column("urgent", Boolean, nullable=False, server_default=false()),  # something was taken back
+    Column("sweep", Boolean, nullable=False),  # ask the target for traces that the ledger lacks
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("error", Text),
+    Column("covered", Text, nullable=False, server_default="{}"),  # JSON: ranges, by session
+    partial_index("forward_sessions_due", "target", "urgent", "due", where="due IS NOT NULL"),
+    partial_index("forward_sessions_since", "target", "since", where="since IS NOT NULL"),
+)
+
+# See `forward.ledger.Item`.
+forward_items = Table(
+    "forward_items",
+    _tables,
+    Column("target", Text, primary_key=True),
+    Column("lifecycle_id", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("trace_id", Text),
+    Column("state", Text, nullable=False),
+    Column("sent_at", BigInteger, nullable=False, server_default="0"),
+    Column("due", BigInteger),
+    sqlite_with_rowid=False,
+)
+
 pending_scrubs = pending_scrubs_in(_tables)
 
 SEARCH_VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
@@ -227,4 +365,4 @@ for _dialect, _statements in _SEARCH_INDEX.items():
 _uncompressed = DDL("ALTER TABLE search_backlog ALTER words SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
 event.listen(search_backlog, "after_create", _uncompressed.execute_if(dialect="postgresql"))
 
-INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 6)))
+INBOX = Schema("inbox", _tables, revisions=tuple(f"inbox_{n:04}" for n in range(1, 10)))

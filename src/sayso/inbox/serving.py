@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from fastapi import FastAPI
 
 from sayso.errors import InvalidSettings
-from sayso.inbox.api import Inbox, InboxSettings
 from sayso.inbox.app import create_app
+from sayso.inbox.facade import Inbox, InboxSettings
 from sayso.inbox.metrics import SHARED_FOLDER
 from sayso.web import serving
 from sayso.web.guards import is_loopback
@@ -42,6 +42,8 @@ def serve(
             os.environ[SHARED_FOLDER] = cleanup.enter_context(tempfile.TemporaryDirectory())
 
         def started(url: str) -> None:
+            if not (is_public or settings.inbox_url):
+                os.environ["SAYSO_INBOX_URL"] = url  # for the links in what is forwarded
             announce(url, None if settings.inbox_token else login_link(url, token), has_keys)
 
         serving.serve(app, host=host, port=port, workers=workers, announce=started)

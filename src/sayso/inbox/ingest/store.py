@@ -8,13 +8,13 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from sayso import clock
-from sayso.inbox import bulk, derived, erasure
+from sayso.inbox import bulk, changes, derived, erasure
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.ingest import fold, limits
 from sayso.inbox.ingest.admission import Arrival, admit
 from sayso.inbox.ingest.records import Batch, EventRow, Identity
 from sayso.inbox.journal import replay
-from sayso.inbox.schema import events, feedback, sessions
+from sayso.inbox.schema import events, feedback, sessions, span_keys
 from sayso.inbox.search import Indexer
 from sayso.log.model import ERASE_RATER
 from sayso.ranges import Ranges
@@ -52,7 +52,7 @@ def store(database: Database, batch: Batch) -> Outcome:
     add_sessions = database.insert(sessions).on_conflict_do_nothing().returning(sessions.c.position)
     for start in range(0, len(identities), _SESSIONS_A_COMMIT):
         group = identities[start : start + _SESSIONS_A_COMMIT]
-        with database.write() as connection:
+        with changes.writing(database) as connection:
             connection.execute(
                 add_sessions, [one._asdict() | _NOTHING_YET for one in group]
             ).close()
@@ -65,8 +65,8 @@ def store(database: Database, batch: Batch) -> Outcome:
         for records in batch.sessions.values()
         for r in records
     )
-    changes = (r.change for records in batch.sessions.values() for r in records)
-    outcome.withdrew = any(change and "kind" not in change.values for change in changes)
+    folded = (r.change for records in batch.sessions.values() for r in records)
+    outcome.withdrew = any(change and "kind" not in change.values for change in folded)
     return outcome
 
 
@@ -91,7 +91,7 @@ def _arrivals(connection: Connection, batch: Batch, group: list[Identity]) -> It
 
 
 def _drop_stubs(connection: Connection, session: int, holdings: Holdings, seqs: Ranges) -> None:
-    # A stub that named its rating shares that rating's row, with the reviewer's comment in it.
+    # A stub that named its rating shares that rating's row, which outranks earlier versions.
     for table, *more in ((events,), (feedback, feedback.c.message_id.is_(None))):
         for first, last in seqs:
             replaced = (table.c.session == session) & table.c.seq.between(first, last)
@@ -105,6 +105,13 @@ def _write(connection: Connection, arrivals: list[Arrival]) -> bool:
     """Returns whether an edit or a withdrawal deleted text."""
     rows = [(arrival.row.position, *event.row) for arrival in arrivals for event in arrival.events]
     bulk.insert(connection, events, _EVENT_COLUMNS, rows)
+    keys = [
+        (arrival.row.position, event.row.seq, key)
+        for arrival in arrivals
+        for event in arrival.events
+        for key in event.span_keys
+    ]
+    bulk.insert(connection, span_keys, ("session", "seq", "key"), keys)
     indexer = Indexer(connection)
     for arrival in arrivals:
         indexer.add([event.text for event in arrival.events], arrival.row.position)

@@ -11,8 +11,8 @@ from sayso.formats import dsh
 from sayso.inbox import messages
 from sayso.inbox.model import ReceivedMessage
 from sayso.inbox.reading.placement import span_of
-from sayso.inbox.schema import events
-from sayso.log.model import Event
+from sayso.inbox.schema import events, feedback
+from sayso.log.model import Event, tools_seq_of
 from sayso.log.values import from_json
 from sayso.storage.database import Database
 
@@ -36,6 +36,11 @@ _EVENTS = (
     .order_by(events.c.seq)
 )
 _MESSAGES = _EVENTS.where(_is_message)
+_SHORT_ANSWERS = select(feedback.c.id, *_EVENTS.selected_columns).where(
+    events.c.session == feedback.c.session,
+    events.c.seq == feedback.c.message_seq,
+    events.c.size <= 16 * 1024,
+)
 
 
 def message_page(
@@ -64,6 +69,18 @@ def answer_text(connection: Connection, session: int, seq: int | None) -> str | 
     return message.text if message else None
 
 
+def answer_texts(connection: Connection, rows: Sequence[Any]) -> Iterator[tuple[str, str | None]]:
+    """The id of each row of feedback, with its message's text. Short ones take one query in all."""
+    rated = [row for row in rows if row.message_seq is not None]
+    query = _SHORT_ANSWERS.where(feedback.c.id.in_([row.id for row in rated]))
+    short = {key: event for key, *event in connection.execute(query)} if rated else {}
+    for row in rated:
+        if event := short.get(row.id):
+            yield row.id, _message(*event).text
+        else:
+            yield row.id, answer_text(connection, row.session, row.message_seq)
+
+
 def first_message_seq(connection: Connection, session: int, first: int, last: int) -> int | None:
     span = {"session": session, "first": first, "last": last, "rows": 1}
     seq: int | None = connection.scalar(_MESSAGE_SIZES[False], span)
@@ -76,7 +93,7 @@ def walk_events(database: Database, session: int, first: int, last: int) -> Iter
         with database.read() as connection:
             rows = _page(connection, _EVENT_SIZES, _EVENTS, span)
         for seq, kind, time, start, end, _, data in rows:
-            yield Event(seq, kind, time, _data_of(data), span_of(start, end))
+            yield Event(seq, kind, time, data_of(data), span_of(start, end))
         first = (rows[-1].seq if rows else last) + 1
 
 
@@ -90,7 +107,7 @@ def walk_messages(
         first = (page[-1].seq if page else last) + 1
 
 
-def _data_of(text: str) -> Any:
+def data_of(text: str) -> Any:
     """A number that no float can hold stays text, since JSON has no infinity to write it as."""
     try:
         return _DECODER.decode(text)
@@ -119,7 +136,7 @@ def _message(
         return ReceivedMessage(
             "", seq, dsh.EVENT_ROLES[event_type], [], None, time, span, withheld=withheld
         )
-    content = _data_of(data)
+    content = data_of(data)
     message_id, role, parts, model = messages.content_or_raw(event_type, content)
     return ReceivedMessage(
         message_id if isinstance(message_id, str) else "",
@@ -132,5 +149,6 @@ def _message(
         messages.read_before(seq, content),
         own_id=messages.read_own_id(content),
         sources=messages.read_sources(content),
+        tools_seq=tools_seq_of(content),
         withheld=withheld,
     )
