@@ -15,7 +15,9 @@ USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'r
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
 
+# Compiled first, or under PYTHONDONTWRITEBYTECODE each process that a test starts would do it again.
 test: $(DEV)/installed
+	$(DEV)/bin/python -m compileall -q src campaign
 	$(DEV)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(DEV)/installed

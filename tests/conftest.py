@@ -1,13 +1,13 @@
+import gc
 import os
 import shutil
-import subprocess
-import sys
 import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import postgres as postgres_support
+from tests.support.launcher import Launcher
 from tests.support.receiver import Receiver
 from tests.support.requirements import missing
 
@@ -28,6 +28,11 @@ os.environ.update(
 for name in list(os.environ):
     if name.startswith(("SAYSO_", "OTEL_", "DO_NOT_TRACK")) or name.upper().endswith("_PROXY"):
         del os.environ[name]
+
+
+def pytest_collection_finish():
+    """The frameworks that the tests import are millions of objects, which need no collecting."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -102,20 +107,20 @@ def inbox(database):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def launcher():
+    warm = Launcher()
+    yield warm
+    warm.close()
+
+
 @pytest.fixture
-def cli(tmp_path):
+def cli(tmp_path, launcher):
     """Runs the real command in `tmp_path`, and checks its exit status unless `status` is None."""
 
     def run(*arguments, status=0, input="", env=None):
-        command = [sys.executable, "-m", "sayso", *map(str, arguments)]
-        result = subprocess.run(
-            command,
-            input=input,
-            env=os.environ | (env or {}),
-            cwd=tmp_path,
-            capture_output=True,
-            encoding="utf-8",
-        )
+        environment = os.environ | (env or {})
+        result = launcher.run([*map(str, arguments)], input=input, env=environment, cwd=tmp_path)
         assert "Traceback" not in result.stderr, result.stderr
         assert status in (None, result.returncode), result.stdout + result.stderr
         return result

@@ -174,7 +174,7 @@ def test_the_document_is_as_it_was_released_and_has_every_field(inbox):
 def test_generated_requests_get_no_5xx_and_answers_that_fit_the_document(client, inbox, keys):
     ingest(inbox, message(4, "assistant", "After a gap.", session="a"), put(5, 4, session="a"))
     inbox.review(keys["a"], by="ann", labels=["x"], comment="Seen.", better_answer="Better.")
-    schema = schemathesis.openapi.from_url(str(client.base_url.join("/openapi.json")))
+    schema = schemathesis.openapi.from_url(str(client.base_url.join("/openapi.json")), timeout=120)
     checks.load_all_checks()
     conformance = ("status_code", "content_type", "response_schema")
     wanted = checks.CHECKS.get_by_names(

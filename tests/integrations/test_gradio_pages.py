@@ -130,7 +130,9 @@ class Visitor:
         """Once that many have arrived, each with the text of its answer."""
 
         def arrived():
-            return [r for r in self.receiver.records if r.type == "feedback/message-put"]
+            puts = (r for r in self.receiver.records if r.type == "feedback/message-put")
+            # A request that times out on a busy machine is sent again.
+            return list({(put.lifecycle_id, put.seq): put for put in puts}.values())
 
         wait_until(lambda: len(arrived()) >= count, 30)
         texts = {r.data["id"]: r.data["parts"] for r in self.receiver.records if "parts" in r.data}

@@ -31,7 +31,7 @@ def test_generated_requests_get_no_5xx_and_answers_that_fit_the_document(
     session.feedback.put("a2", "positive", note="Good.")
     headers = BACKEND if caller == "backend" else as_browser(session)
     url = run_app(create_app(sayso, token=TOKEN))
-    schema = schemathesis.openapi.from_url(f"{url}/openapi.json")
+    schema = schemathesis.openapi.from_url(f"{url}/openapi.json", timeout=120)
     operations = [result.ok() for result in schema.get_all_operations()]
     # Deleting comes last, so that the other operations find the session.
     operations.sort(key=lambda operation: operation.label == "DELETE /api/sessions/{sessionId}")
