@@ -8,7 +8,8 @@ import pytest
 from sayso import Sayso
 from tests.forward.driving import ratings, span, traced_turn, turns
 from tests.forward.stubs import Otlp
-from tests.inbox.sending import ingest, message, put
+from tests.inbox.sending import ingest, message, put, record
+from tests.spans.app import App, history
 from tests.support.local_inbox import local_inbox
 
 pytestmark = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
@@ -49,6 +50,7 @@ def test_an_apps_own_spans_get_their_messages_back(inbox, driver, tool):
     assert turns(tool) == [("Is it cold in Oslo?", "No, it is hot.")]
     assert {one.parent_id for one in spans.values()} == {"", spans["agent"].span_id}
     assert (roles(spans["chat 1"]), roles(spans["chat 2"])) == (["user"], ["assistant", "tool"])
+    assert spans["weather"].attributes["input.value"] == '{"city": "Oslo"}'
     assert spans["weather"].attributes["output.value"] == "3 degrees"
     assert spans["chat 2"].attributes["gen_ai.usage.input_tokens"] == 12
     assert spans["chat 2"].attributes["sayso.trace_id"] == f"{1:032x}"
@@ -124,3 +126,35 @@ def test_a_real_hosts_regenerated_answer_fork_and_prune(inbox, driver, tool, rec
     inbox.prune(older_than=timedelta())
     driver.run()
     assert tool.spans() == []
+
+
+def test_spans_from_the_processor_reach_the_tool(inbox, driver, tool, receiver, tmp_path):
+    inbox.forwarding.remove("team")
+    with local_inbox(inbox) as post, Sayso(tmp_path / "host.db", endpoint=receiver.url) as host:
+        receiver.answer = lambda request: post(request.body)
+        app = App.on(host)
+        app.turn("Is the walrus awake?", "It is.")
+        with app.request():
+            app.retrieve("feeding times", "Seals are fed at noon.")
+            rated = app.call(history("Is the walrus awake?", "It is.", "And lunch?"), "At six.")
+        host.sessions.get("s1").feedback.put(rated, "negative", share="turn")
+        assert host.flush(timeout=30)
+    driver.add("otlp", tool.url)
+    driver.run()
+    spans = {one.attributes["openinference.span.kind"]: one for one in tool.spans()}
+    assert (len(tool.spans()), turns(tool)) == (3, [("And lunch?", "At six.")])
+    assert [score.span_id for score in tool.scores()] == [spans["LLM"].span_id]
+    found = spans["RETRIEVER"].attributes["retrieval.documents.0.document.content"]
+    assert found == "Seals are fed at noon."
+    assert b"walrus" not in tool.raw
+
+
+def test_a_system_prompt_that_changes_leaves_earlier_traces_alone(inbox, driver, tool):
+    ingest(inbox, message(0, "user", "Q0"), message(1, "assistant", "A1"), put(2, 1))
+    driver.run()
+    prompt = {"id": "m3", "parts": [{"type": "text", "content": "Be brief."}], "before": 0}
+    later = message(4, "user", "Q4"), message(5, "assistant", "A5"), put(6, 5)
+    ingest(inbox, record(3, "system/message", prompt), *later)
+    driver.run()
+    assert list(map(roles, tool.spans())) == [["user"], ["system", "user"]]
+    assert b"sayso.retraction" not in tool.raw

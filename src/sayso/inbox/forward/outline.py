@@ -141,11 +141,17 @@ def _role(row: Any) -> str:
     return dsh.EVENT_ROLES[row.type]
 
 
+def _place(row: Any) -> float:
+    """A new system prompt is put in front of everything, but belongs to the turn that had it."""
+    is_moved = row.before_seq is not None and _role(row) != "system"
+    return float(row.before_seq - 0.5 if is_moved else row.seq)
+
+
 def _turns(rows: list[Any], covered: Ranges) -> Iterator[Turn]:
     turn: Turn | None = None
     question = previous = None
     has_answer = was_hidden = False
-    for row in sorted(rows, key=lambda r: r.seq if r.before_seq is None else r.before_seq - 0.5):
+    for row in sorted(rows, key=_place):
         if row.only_hides:
             was_hidden = True
             continue
@@ -156,7 +162,7 @@ def _turns(rows: list[Any], covered: Ranges) -> Iterator[Turn]:
         is_again = has_answer and role == "assistant" and was_hidden
         if (
             turn is None
-            or (role == "user" and (has_answer or was_hidden))
+            or (role == "user" and (has_answer or (was_hidden and previous is question)))
             or (after_answer and (role == "system" or (role == "assistant" and is_apart)))
             or is_again
         ):

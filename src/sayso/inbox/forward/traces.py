@@ -89,12 +89,7 @@ def _turn(messages: Messages) -> list[Span]:
     inputs = [message for message in messages if message not in outputs]
     shown = _shown(inputs, outputs) | _of_model(outputs)
     spans = [_span(ROOT, "turn", min(times), max(times), "LLM" if answers else "CHAIN", shown)]
-    calls = {
-        str(part.get("id")): part
-        for message in messages
-        for part in message.parts
-        if part["type"] == "tool_call"
-    }
+    calls = _calls_in(messages)
     new_from = 0
     for place, message in enumerate(messages):
         when = min(times[max(place - 1, 0)], times[place]), times[place]
@@ -108,40 +103,62 @@ def _turn(messages: Messages) -> list[Span]:
 
 
 def _tool_span(message: ReceivedMessage, calls: dict[str, Any], start: int, end: int) -> Span:
-    ids = (str(part.get("id")) for part in message.parts)
-    call: dict[str, Any] = next((calls[id] for id in ids if id in calls), {})
-    name = str(call.get("name") or "tool")
-    attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}
-    attributes["output.value"] = _plain(message)
-    if "arguments" in call:
-        attributes["input.value"] = _text(call["arguments"])
-    span = _span(str(message.seq), name, start, end, "TOOL", attributes)
+    attributes = _of_tool(message, calls) | {"gen_ai.operation.name": "execute_tool"}
+    span = _span(str(message.seq), attributes["gen_ai.tool.name"], start, end, "TOOL", attributes)
     return replace(span, status="error") if is_failure({"parts": message.parts}) else span
 
 
+def _calls_in(messages: Messages) -> dict[str, Any]:
+    parts = (part for message in messages for part in message.parts)
+    return {str(part.get("id")): part for part in parts if part["type"] == "tool_call"}
+
+
+def _of_tool(result: ReceivedMessage, calls: dict[str, Any]) -> dict[str, Any]:
+    ids = (str(part.get("id")) for part in result.parts)
+    call: dict[str, Any] = next((calls[id] for id in ids if id in calls), {})
+    arguments = {"input.value": _text(call["arguments"])} if "arguments" in call else {}
+    name = str(call.get("name") or "tool")
+    return {"gen_ai.tool.name": name, "output.value": _plain(result), **arguments}
+
+
 def _own_spans(connection: Connection, trace: PlannedTrace, messages: Messages) -> list[Span]:
-    spans = list(_stored_spans(connection, trace))
-    by_id = {message.id: message for message in messages}
-    rooted = _under_one_root(spans)
+    spans = _under_one_root(list(_stored_spans(connection, trace)))
+    by_id, calls = {message.id: message for message in messages}, _calls_in(messages)
+    produced = {id for span in spans for id in span.outputs}
+    answers = [m for m in messages if m.role == "assistant" and m.id in produced]
+    retrievers = [span for span in spans if _kind_of(span) == "RETRIEVER"]
     shown = []
-    for span in rooted:
+    for span in spans:
         outputs = [by_id[id] for id in span.outputs if id in by_id]
         read = Ranges(pair for pair in span.inputs if 0 <= pair[0] <= pair[1])
-        inputs = _news([message for message in messages if message.seq in read])
+        inputs = _news([message for message in messages if message.seq in read] if read else [])
         attributes = {k: v for k, v in span.attributes.items() if not k.startswith(_NOT_A_SENDERS)}
-        if span.parent_span_id is None:
+        attributes["openinference.span.kind"] = _kind_of(span)
+        if outputs and outputs[-1].role == "tool":
+            attributes = _of_tool(outputs[-1], calls) | attributes
+        elif span.parent_span_id is None:
             # The tools list a trace by its root's question and answer.
-            produced = {id for one in spans for id in one.outputs}
-            answers = [m for m in messages if m.role == "assistant" and m.id in produced]
-            asked = [m for m in messages if m.role in ("system", "user")]
-            inputs, outputs = inputs or asked, outputs or answers[-1:]
+            asked = [message for message in messages if message.role in ("system", "user")]
+            attributes |= _shown(inputs or asked, outputs or answers[-1:])
+        else:
+            attributes |= _shown(inputs, outputs)
+        if len(retrievers) == 1 and span is retrievers[0]:  # of several, any may have found them
+            attributes |= _documents(answers)
         if span.trace_id:
             attributes |= {"sayso.trace_id": span.trace_id, "sayso.span_id": span.span_id}
         if span.kept_home:
             attributes["sayso.kept_home"] = list(span.kept_home)
-        attributes.setdefault("openinference.span.kind", _kind_of(span))
-        shown.append(replace(span, attributes=attributes | _shown(inputs, outputs)))
+        shown.append(replace(span, attributes=attributes))
     return shown
+
+
+def _documents(answers: Messages) -> dict[str, str]:
+    attributes = {}
+    for number, source in enumerate(one for answer in answers for one in answer.sources or ()):
+        start = f"retrieval.documents.{number}.document"
+        attributes[f"{start}.content"] = _text(source.get("text", ""))
+        attributes[f"{start}.metadata"] = _text({k: v for k, v in source.items() if k != "text"})
+    return attributes
 
 
 def _stored_spans(connection: Connection, trace: PlannedTrace) -> Iterator[Span]:
@@ -181,8 +198,11 @@ def _news(read: Messages) -> Messages:
 
 
 def _kind_of(span: Span) -> str:
+    if isinstance(stated := span.attributes.get("openinference.span.kind"), str):
+        return stated
     operation = str(span.attributes.get("gen_ai.operation.name"))
     kinds = {"execute_tool": "TOOL", "invoke_agent": "AGENT", "embeddings": "EMBEDDING"}
+    kinds["retrieval"] = "RETRIEVER"
     kinds |= dict.fromkeys(("chat", "text_completion", "generate_content"), "LLM")
     return kinds.get(operation, "LLM" if span.outputs else "CHAIN")
 
@@ -214,7 +234,9 @@ def _shown(inputs: Messages, outputs: Messages) -> dict[str, Any]:
     questions = [message for message in inputs if message.role == "user"]
     for side, messages, plain in (("input", inputs, questions), ("output", outputs, outputs)):
         if messages:
-            listed = [{"role": message.role, "parts": message.parts} for message in messages]
+            # Phoenix ignores an output without this field, and the log does not have its value.
+            ending = {"finish_reason": ""} if side == "output" else {}
+            listed = [{"role": one.role, "parts": one.parts, **ending} for one in messages]
             attributes[f"gen_ai.{side}.messages"] = _text(listed)
             attributes[f"{side}.value"] = _plain((plain or messages)[-1])
             attributes[f"{side}.mime_type"] = "text/plain"

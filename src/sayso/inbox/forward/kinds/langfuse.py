@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import httpx
 
 from sayso.inbox.forward.client import refusal
-from sayso.inbox.forward.kinds.tool import MAX_PAGES, Score, Tool
+from sayso.inbox.forward.kinds.tool import MAX_PAGES, Score, Tool, as_chat
 from sayso.inbox.forward.ledger import Item
 from sayso.inbox.forward.traces import MARK
 from sayso.log.spans import Span
@@ -25,9 +25,7 @@ class Langfuse(Tool):
     first_repeat = 10 * 60_000  # its deletions are rate-limited
 
     def encode(self, session: Any, spans: list[Span]) -> list[bytes]:
-        mark = {f"langfuse.observation.metadata.{_MARK_KEY}": f"c{spans[0].attributes[MARK]}"}
-        marked = [replace(span, attributes={**span.attributes, **mark}) for span in spans]
-        return super().encode(session, marked)
+        return super().encode(session, list(map(_for_langfuse, spans)))
 
     def send_spans(self, pieces: Sequence[bytes]) -> None:
         self._export(self._url("/otel/v1/traces"), pieces, {"x-langfuse-ingestion-version": "4"})
@@ -72,3 +70,11 @@ class Langfuse(Tool):
     def _url(self, path: str) -> httpx.URL:
         endings = "/v1/traces", "/otel", "/api/public"
         return self._client.below(f"/api/public{path}", without=endings)
+
+
+def _for_langfuse(span: Span) -> Span:
+    more = {f"langfuse.observation.metadata.{_MARK_KEY}": f"c{span.attributes[MARK]}"}
+    for side in ("input", "output"):
+        if chat := as_chat(span, side):
+            more[f"langfuse.observation.{side}"] = json.dumps(chat, ensure_ascii=False)
+    return replace(span, attributes={**span.attributes, **more})

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import httpx
 
 from sayso.inbox.forward.client import Answer, Failure, NotThereYet, refusal
-from sayso.inbox.forward.kinds.tool import MAX_PAGES, Score, Tool
+from sayso.inbox.forward.kinds.tool import MAX_PAGES, Score, Tool, as_chat
 from sayso.inbox.forward.ledger import Item
 from sayso.inbox.forward.times import iso
 from sayso.inbox.forward.traces import MARK
@@ -22,10 +22,7 @@ class Mlflow(Tool):
     _known: str | None = None  # the experiment's id
 
     def encode(self, session: Any, spans: list[Span]) -> list[bytes]:
-        root = spans[0]
-        tag = {f"mlflow.traceTag.{MARK}": f"c{root.attributes[MARK]}"}  # which is never a number
-        tagged = replace(root, attributes={**root.attributes, **tag})
-        return super().encode(session, [tagged, *spans[1:]])
+        return super().encode(session, list(map(_for_mlflow, spans)))
 
     def send_spans(self, pieces: Sequence[bytes]) -> None:
         experiment = self._experiment() or self._create_experiment()
@@ -106,6 +103,17 @@ class Mlflow(Tool):
         if answer.field("error_code") == "RESOURCE_DOES_NOT_EXIST":
             return None
         raise refusal(404)
+
+
+def _for_mlflow(span: Span) -> Span:
+    more: dict[str, Any] = {}
+    if span.parent_span_id is None:
+        more[f"mlflow.traceTag.{MARK}"] = f"c{span.attributes[MARK]}"  # which is never a number
+    if inputs := as_chat(span, "input"):
+        more["mlflow.spanInputs"] = {"messages": inputs}
+    if outputs := as_chat(span, "output"):
+        more["mlflow.spanOutputs"] = {"choices": [{"message": message} for message in outputs]}
+    return replace(span, attributes={**span.attributes, **more})
 
 
 def _id(given: Any) -> str:

@@ -1,6 +1,7 @@
 """What the mirror asks of a tracing tool, and the OTLP that all of them take."""
 
 import gzip
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +11,11 @@ import httpx
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
+from sayso.formats import to_openai
 from sayso.inbox.forward import encoding
 from sayso.inbox.forward.client import Answer, Client, Failure, PartlyRejected
 from sayso.inbox.forward.ledger import Item
+from sayso.log.model import Message
 from sayso.log.spans import Span
 
 MAX_PAGES = 1000  # of one search
@@ -55,7 +58,6 @@ class Tool(ABC):
         self._client, self.project = client, project
 
     def encode(self, session: Any, spans: list[Span]) -> list[bytes]:
-        """`spans` are one trace, and the first is its root."""
         return encoding.encode(self._resource(session), spans)
 
     @abstractmethod
@@ -91,6 +93,17 @@ class Tool(ABC):
             rejected += _rejected(answer)
         if rejected:
             raise PartlyRejected("some spans were rejected", may_have_arrived=True)
+
+
+def as_chat(span: Span, side: str) -> list[dict[str, Any]]:
+    """A model call's messages in OpenAI's form, for a tool that would show only the plain text."""
+    listed = span.attributes.get(f"gen_ai.{side}.messages")
+    if span.attributes.get("openinference.span.kind") != "LLM" or not isinstance(listed, str):
+        return []
+    try:
+        return to_openai(Message("", 0, one["role"], one["parts"]) for one in json.loads(listed))
+    except (ValueError, TypeError, LookupError, AttributeError):  # a sender's own, in any shape
+        return []
 
 
 def _rejected(answer: Answer) -> bool:
