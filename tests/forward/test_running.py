@@ -80,9 +80,9 @@ def test_a_secret_url_is_used_and_never_stored_shown_or_logged(
     url = form.format(place=listener.url.removeprefix("http://"), secret=SECRET)
     monkeypatch.setenv("SAYSO_FORWARD_TEAM_SECRET", SECRETS.get(kind, SECRET))
     said = forward("add", "team", "--to", kind, "--url", url)
-    assert "Nothing is sent until you set SAYSO_FORWARD_TEAM_URL" in said
+    assert "where the inbox runs: set SAYSO_FORWARD_TEAM_URL" in said
     monkeypatch.setenv("SAYSO_FORWARD_TEAM_URL", "http://127.0.0.1:1/")
-    assert "must be a URL at" in inbox.forwarding.needs("team")
+    assert "to a URL at" in inbox.forwarding.needs("team")
     monkeypatch.setenv("SAYSO_FORWARD_TEAM_URL", url)
     monkeypatch.setenv("SAYSO_FORWARD_TEAM_HEADERS", f"x-key={SECRET}")
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "x-apm=1")

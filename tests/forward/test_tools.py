@@ -1,11 +1,15 @@
 """What each tracing tool comes to hold, whatever fails on the way."""
 
+import itertools
 import random
 import shutil
+from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from sayso.inbox import Inbox
+from sayso.inbox.forward import rounds
 from tests.forward.driving import ratings, revoke, turns, withdraw
 from tests.forward.stubs import LOSE, PROTOBUF, TOOLS
 from tests.inbox.sending import NOON, bare, exchange, ingest, message, put
@@ -326,3 +330,27 @@ def test_a_target_can_start_from_now(inbox, driver, tool):
     ingest(inbox, *chat(1, 3), put(5, 4, shares=[3, 5]))
     driver.run()
     assert (turns(tool), ratings(tool)) == ([("Q3", "A4")], [("A4", "negative", "")])
+
+
+@on_sqlite
+@only("phoenix")
+def test_rounds_that_end_after_one_request_still_finish(inbox, driver, tool, monkeypatch):
+    monkeypatch.setattr(rounds, "time", SimpleNamespace(monotonic=itertools.count(1, 2).__next__))
+    ingest(inbox, *(record for name in "abc" for record in exchange(name)))
+    driver.run()
+    assert len(tool.scores()) == 3
+    inbox.prune(older_than=timedelta())
+    assert (driver.run().waiting, tool.spans()) == (0, [])
+
+
+@on_sqlite
+@only("langfuse")
+def test_a_queued_deletion_spares_the_trace_that_is_sent_in_its_place(inbox, driver, tool):
+    ingest(inbox, revoke(0), *chat(1, 1, time=NOON + 1), put(3, 2, shares=[1, 3]))
+    driver.run()
+    inbox.forwarding.remove("team")
+    driver.add("langfuse", tool.url)
+    tool.is_slow = True
+    driver.run()
+    tool.catch_up()
+    assert (turns(tool), ratings(tool)) == ([("Q1", "A2")], [("A2", "negative", "")])

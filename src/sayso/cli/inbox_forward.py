@@ -72,7 +72,7 @@ def add(
             stderr=True,
         )
     if lacking:
-        say(f"Nothing is sent until you {_to_do(lacking)}, and start the inbox so.", stderr=True)
+        say(f"Nothing is sent until you do this where the inbox runs: {lacking}.", stderr=True)
     if _GETS.get(to) == _TOLD and not InboxSettings.load().inbox_url:
         say("For the links, set SAYSO_INBOX_URL to where your team opens the inbox.", stderr=True)
 
@@ -120,10 +120,6 @@ def mention_targets(inbox: "Inbox") -> None:
     if inbox.forwarding.list():
         advice = "The running inbox passes this on to its targets. See `sayso inbox forward list`."
         say(advice, stderr=True)
-
-
-def _to_do(lacking: str) -> str:
-    return lacking if lacking.startswith("set ") else f"correct this: {lacking}"
 
 
 def _row(target: "ForwardTarget") -> tuple[object, ...]:

@@ -55,7 +55,7 @@ def access_to(target: Any) -> Access:
     if not url and target.has_secret_url:
         raise InvalidSettings(f"set {variables}_URL to the whole URL")
     if url and not (is_endpoint_url(url) and _origin(url) == _origin(target.url)):
-        raise InvalidSettings(f"{variables}_URL must be a URL at {_origin(target.url)}")
+        raise InvalidSettings(f"set {variables}_URL to a URL at {_origin(target.url)}")
     secret = _variable(variables, "SECRET")
     if target.kind == "webhook":
         return Access(url or target.url, _headers(variables), _signing_keys(secret, variables))
@@ -63,7 +63,7 @@ def access_to(target: Any) -> Access:
     if target.kind == "langfuse" and ":" not in secret and "authorization" not in headers:
         raise InvalidSettings(f"set {variables}_SECRET to PUBLIC_KEY:SECRET_KEY")
     if not (secret.isascii() and secret.isprintable()):
-        raise InvalidSettings(f"{variables}_SECRET holds a character that HTTP does not allow")
+        raise InvalidSettings(f"keep {variables}_SECRET to characters that HTTP allows")
     if ":" in secret and target.kind in ("langfuse", "mlflow"):
         headers.setdefault("authorization", f"Basic {base64.b64encode(secret.encode()).decode()}")
     elif secret:
@@ -75,7 +75,7 @@ def _headers(variables: str) -> dict[str, str]:
     try:
         headers = check_headers(read_headers(_variable(variables, "HEADERS")))
     except ValueError as error:
-        raise InvalidSettings(f"{variables}_HEADERS: {error}") from None
+        raise InvalidSettings(f"correct {variables}_HEADERS ({error})") from None
     return {name.lower(): value for name, value in headers.items()}
 
 

@@ -87,7 +87,7 @@ class Forwarder:
         if not (jobs := self._ledger.due(_JOBS_A_ROUND)):
             return 0
         self._journal.sync()  # a database that was restored under us must erase before it sends
-        round = Round(jobs, self.stopped)
+        round, sweeping = Round(jobs, self.stopped), [job for job in jobs if job.sweep]
         try:
             self._carrier.carry(round)
         except Over:
@@ -95,13 +95,13 @@ class Forwarder:
         else:
             for job in jobs:
                 job.is_done = job.failure is None
-        self._settle(round)
+        self._settle(round, sweeping)
         return len(jobs)
 
     def close(self) -> None:
         self._client.close()
 
-    def _settle(self, round: Round) -> None:
+    def _settle(self, round: Round, sweeping: list[Job]) -> None:
         now = clock.now()
         values: dict[str, Any] = {}
         if round.has_succeeded or not any(job.failure for job in round.jobs):
@@ -120,6 +120,9 @@ class Forwarder:
                 _log.warning("Forwarding to %s failed: %s.", self._name, reason)
         self._reported = reason
         with self._ledger.writing(**values) as connection:
+            # Of a round that was cut short, only the sweeps leave no trace in the items.
+            swept = (job for job in sweeping if not (job.sweep or job.is_done))
+            self._ledger.settle(connection, ((job, {"sweep": False}) for job in swept))
             self._ledger.settle(connection, postponed)
             self._ledger.settle(connection, ((j, _done(j)) for j in round.jobs if j.is_done))
 
@@ -138,7 +141,6 @@ def _postponed(job: Job, now: int) -> dict[str, Any]:
         "attempts": job.attempts + 1,
         "error": None if is_usual else job.failure.reason,
         "due": now + int(_backoff(job.attempts, _LONGEST_WAIT) * 1000),
-        "sweep": job.sweep,
     }
 
 

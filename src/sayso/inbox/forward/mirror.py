@@ -59,12 +59,13 @@ class Mirror:
             for job in round.jobs:
                 given = sessions[job.lifecycle_id], feedback[job.lifecycle_id]
                 round.guard([job], partial(self._plan, plans, connection, job, *given))
+        known = {id for job in plans for id in job.items}
         unwanted = list(self._unwanted(plans))
         for kind in round.in_order(["trace", "score"]):
             self._remove(round, kind, [held for held in unwanted if held[1].kind == kind])
         for job in plans:
             if job.sweep:
-                self._sweep(round, job)
+                self._sweep(round, job, known)
         if round.in_order(["trace", "score"])[0] == "score":
             self._send_scores(round, plans)
         self._send_traces(round, plans)
@@ -125,14 +126,18 @@ class Mirror:
         due = now + max(tool.first_repeat, age) if is_recent else None
         return replace(item, state="removed", due=due)
 
-    def _sweep(self, round: Round, job: Job) -> None:
+    def _sweep(self, round: Round, job: Job, known: set[str]) -> None:
         """The tool may have traces that the ledger has lost, in a restore or with its target."""
         mark, found = self._mark(job), set[str]()
         round.check()
         if not round.attempt([job], lambda: found.update(self._tool.find_traces(mark))):
             # A tool that ignored the filter must not cost the team its other traces.
-            strays = (id for id in found - job.items.keys() if id[_MARK] == mark)
-            held = [(job, Item(job.lifecycle_id, id, "trace", "")) for id in strays]
+            strays = (id for id in found - known if id[_MARK] == mark)
+            # One may be wanted still, and must then not be sent under an id that is being deleted.
+            sent_at = 0 if self._tool.reuses_ids else clock.now()
+            held = [
+                (job, Item(job.lifecycle_id, id, "trace", "", sent_at=sent_at)) for id in strays
+            ]
             self._remove(round, "trace", held)
             job.sweep = job.failure is not None
 

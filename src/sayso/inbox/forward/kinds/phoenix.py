@@ -1,7 +1,7 @@
 """Arize Phoenix: a rating is a span annotation."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import httpx
 
@@ -12,7 +12,7 @@ from sayso.inbox.forward.traces import MARK
 
 
 class Phoenix(Tool):
-    at_once: ClassVar = Tool.at_once | {"send scores": 100}
+    # Scores go one at a time, since a trace that is not there yet would fail a whole batch.
     queues = ("trace",)
 
     def send_spans(self, pieces: Sequence[bytes]) -> None:

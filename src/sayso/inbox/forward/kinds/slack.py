@@ -29,8 +29,8 @@ class Slack:
         try:
             self._client.request("POST", self._client.url, document=_message(notice), is_api=False)
         except Failure as failure:
-            # With no second chance for a doubtful one, an error from Slack itself is a refusal.
-            failure.may_have_arrived &= not failure.reason.startswith("HTTP")
+            # A doubtful message gets no second chance, and only a gateway's timeout leaves doubt.
+            failure.may_have_arrived &= failure.reason not in ("HTTP 500", "HTTP 502")
             raise
 
 
