@@ -9,11 +9,7 @@ PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-<<<<<<< HEAD
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-tracing
-=======
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-nginx
->>>>>>> next
+.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-nginx interop-tracing
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -34,11 +30,7 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-<<<<<<< HEAD
-interop: interop-lowest interop-people interop-tracing
-=======
-interop: interop-lowest interop-people interop-nginx
->>>>>>> next
+interop: interop-lowest interop-people interop-nginx interop-tracing
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
@@ -50,7 +42,6 @@ interop-people: $(DEV)/installed
 	SAYSO_PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/sayso people fetch
 	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
 
-<<<<<<< HEAD
 # Linux only: both servers run in a network namespace that has nothing but loopback.
 interop-tracing: $(DEV)/installed $(PHOENIX_VENV)/installed $(MLFLOW_VENV)/installed
 	PHOENIX_VENV=$(PHOENIX_VENV) MLFLOW_VENV=$(MLFLOW_VENV) unshare --net --map-root-user \
@@ -67,11 +58,10 @@ $(MLFLOW_VENV)/installed:
 	$(PYTHON) -m venv --clear $(MLFLOW_VENV)
 	$(MLFLOW_VENV)/bin/pip install --quiet --disable-pip-version-check mlflow==3.18.2
 	touch $@
-=======
+
 # Needs nginx and openssl on the PATH.
 interop-nginx: $(DEV)/installed
 	REQUIRE_ALL_TESTS=1 $(DEV)/bin/python -m pytest tests/pages/behind_nginx.py $(ARGS)
->>>>>>> next
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)
