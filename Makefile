@@ -3,13 +3,14 @@ PYTHON ?= python3
 DEMO := .venv-demo
 DEV ?= .venv
 LOWEST := .venv-lowest
+DATASETS := .venv-datasets
 PHOENIX_VENV ?= .venv-phoenix
 MLFLOW_VENV ?= .venv-mlflow
 PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-nginx interop-tracing
+.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-tracing interop-nginx
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -30,7 +31,7 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-interop: interop-lowest interop-people interop-nginx interop-tracing
+interop: interop-lowest interop-people interop-tracing interop-nginx
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
@@ -41,6 +42,19 @@ interop-lowest: $(LOWEST)/installed
 interop-people: $(DEV)/installed
 	SAYSO_PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/sayso people fetch
 	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
+
+# Installs PyTorch and TRL, and downloads three tokenizers from Hugging Face.
+.PHONY: interop-datasets
+interop: interop-datasets
+interop-datasets: $(DATASETS)/installed
+	$(DATASETS)/bin/python -m pytest --noconftest -o timeout=900 \
+		$(addprefix tests/interop/datasets/,training.py loading.py evaluation.py) $(ARGS)
+
+$(DATASETS)/installed: pyproject.toml tests/interop/datasets/requirements.txt
+	$(PYTHON) -m venv $(DATASETS)
+	$(DATASETS)/bin/pip install --quiet --disable-pip-version-check -e . \
+		-r tests/interop/datasets/requirements.txt
+	touch $@
 
 # Linux only: both servers run in a network namespace that has nothing but loopback.
 interop-tracing: $(DEV)/installed $(PHOENIX_VENV)/installed $(MLFLOW_VENV)/installed
@@ -65,7 +79,7 @@ interop-nginx: $(DEV)/installed
 
 $(DEMO)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(DEMO)
-	$(DEMO)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	$(DEMO)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[otel]'
 	touch $@
 
 $(DEV)/installed: pyproject.toml constraints.txt

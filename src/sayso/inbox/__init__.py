@@ -19,6 +19,7 @@ from sayso.inbox.model import (
     QueuePage,
     ReceivedMessage,
     ReceivedSession,
+    StaleRow,
     Tally,
 )
 from sayso.log.spans import Span
@@ -49,6 +50,7 @@ __all__ = [
     "ReceivedSession",
     "Reviewer",
     "Span",
+    "StaleRow",
     "Tally",
     "create_app",
 ]
