@@ -6,6 +6,7 @@ from importlib import import_module
 NAMES = [
     "calls",
     "history",
+    "spans",
     "delivery",
     "memory",
     "server",

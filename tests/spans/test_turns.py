@@ -255,3 +255,29 @@ def test_one_trace_can_serve_two_sessions(sayso, app, processor):
     assert {s.id: texts(s) for s in sayso.sessions.list()} == {"s1": [Q1, A1], "s2": [Q2, A2]}
     assert processor.force_flush()
     assert processor.dropped == {"no-session": 1}
+
+
+@pytest.mark.parametrize("system", [SYSTEM, None])
+@pytest.mark.parametrize("question", [Q1, f"{Q1} Be brief."])
+def test_going_back_to_the_first_question_takes_back_the_rest(session, app, sent, system, question):
+    app.turn(Q1, A1, system=system)
+    app.turn(Q1, A1, Q2, A2, system=system)
+    session.feedback.put(app.turn(question, A3, system=system), "negative")
+    assert texts(session) == [question, A3]
+    assert ("marmaduke" in sent(), "clinic" in sent()) == (True, False)
+
+
+def test_a_question_can_come_twice_under_a_prompt_that_always_changes(session, app):
+    app.turn("Go on.", A1, system="Monday. Be kind.")
+    app.turn("Go on.", A1, "Go on.", A2, system="Tuesday. Be kind.")
+    assert texts(session) == ["Go on.", A1, "Go on.", A2]
+    assert session.sharing.preview().kept_home == {}
+
+
+def test_a_name_tells_a_side_call_but_may_also_wrap_the_whole_app(session, app):
+    for said in ((Q1, A1), (Q1, A1, Q2, A2)):
+        with app.request(), app.span("with_guardrails"):
+            app.call(history(*said[:-1]), said[-1])
+        with app.span("makeTitle", {"session.id": "s1"}):
+            app.call(history(*said, "Three words?", system="Be short."), RETOLD)
+        assert texts(session) == list(said)

@@ -80,7 +80,7 @@ class Intake:
         return is_done
 
     def finish(self) -> None:
-        if self.is_finished or threading.get_ident() in self.busy:
+        if self.is_finished or self._is_interrupted():
             return
         self.is_finished = True
         self._write(None)
@@ -101,9 +101,9 @@ class Intake:
         self, session_id: str | None, *, due_at: float | None = None, deadline: float | None = None
     ) -> bool:
         """True if nothing that could be written is left."""
-        if (thread := threading.get_ident()) in self.busy:  # a signal handler has interrupted it
+        if self._is_interrupted():
             return False
-        self.busy.add(thread)
+        self.busy.add(thread := threading.get_ident())
         try:
             with self._state:
                 self._sort()
@@ -118,6 +118,10 @@ class Intake:
             return False
         finally:
             self.busy.discard(thread)
+
+    def _is_interrupted(self) -> bool:
+        """A signal handler must not wait for a lock that its own thread holds."""
+        return threading.get_ident() in self.busy or self._host.gate.has_this_thread()
 
     def _sort(self) -> None:
         now = time.monotonic()
@@ -173,7 +177,8 @@ class Intake:
             if outcome in ("written", "deleted"):
                 self._waiting.settle(batch, "deleted" if outcome == "deleted" else loss)
             else:
-                again = time.monotonic() + _RETRY_SECONDS
+                now = time.monotonic()
+                again = now + max(_RETRY_SECONDS, now - batch.trace.touched)
                 self._waiting.put_back(batch, again if outcome == "awaited" else None)
         return True
 

@@ -69,6 +69,10 @@ class Transcript:
         return self.said[self.asked] if self.questions else None
 
     @property
+    def has_past(self) -> bool:
+        return len(self.questions) > 1 or bool(self.said_by("assistant", 0, self.asked))
+
+    @property
     def waits_for_tool(self) -> bool:
         return bool(self.turns) and any(p["type"] == "tool_call" for p in self.turns[-1].parts)
 
@@ -92,7 +96,7 @@ class Candidate:
 
     call: Call
     mark: bool | None  # the app's own word
-    names: Sequence[str]  # its own, its agent's, and those of the spans around it but the root
+    names: Sequence[str]  # of its span, its agent and the spans around it
     results: Sequence[str]  # what the outermost of those gave back
 
     def __post_init__(self) -> None:
@@ -110,10 +114,11 @@ class Candidate:
         is_in_result = any(quotes(letters_in(result), self.answers) for result in self.results)
         return self.call.streams or self.gave_the_result or is_in_result
 
-    @property
-    def is_named_aside(self) -> bool:
+    @cached_property
+    def side_names(self) -> int:
+        """How many of its names are those of side calls. One may also wrap the whole app."""
         names = (re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower() for name in self.names)
-        return any(map(_SIDE_NAME.search, names)) if self.mark is None else not self.mark
+        return sum(bool(_SIDE_NAME.search(name)) for name in names)
 
 
 def main_line(candidates: Iterable[Candidate], chat: Transcript) -> list[Candidate]:
@@ -123,7 +128,7 @@ def main_line(candidates: Iterable[Candidate], chat: Transcript) -> list[Candida
     """
     lines: list[list[Candidate]] = []
     for one in candidates:
-        if one.is_named_aside or not (one.call.prompt or one.call.answer):
+        if one.mark is False or not (one.call.prompt or one.call.answer):
             continue
         if line := next((line for line in lines if _carries_on(one, line[-1])), None):
             line.append(one)
@@ -138,32 +143,23 @@ def main_line(candidates: Iterable[Candidate], chat: Transcript) -> list[Candida
 
 def read(one: Candidate, chat: Transcript, *, sends_history: bool, is_answered: bool) -> Reading:
     """What a call does to `chat`. `is_answered` says that its trace has given an answer already."""
-    prompt, is_sure = one.prompt, bool(one.mark)
+    prompt, lacks_front = one.prompt, one.call.lacks_front
     if not (prompt.turns and chat.questions):
-        return "history" if prompt.turns and not one.call.lacks_front else "next"
+        return "history" if prompt.turns and not lacks_front else "next"
     same_voice = prompt.has_voice_of(chat)
     brings_result = prompt.turns[-1].role == "tool"
-    has_past = bool(prompt.said_by("assistant", 0, prompt.asked)) or len(prompt.questions) > 1
-    knows_past = has_past and _shares_any(prompt, chat)
-    asks_again = prompt.question == chat.question
-    if not (is_sure or brings_result):
-        if prompt.is_side_task and not (same_voice or chat.is_side_task):
-            return "aside"
-        if prompt.asks_about_the_chat and (is_answered or not (knows_past or prompt.instructions)):
-            return "aside"
-        adds_to_answer = not prompt.questions or prompt.turns[-1].role == "assistant"
-        if adds_to_answer and not (same_voice or (is_answered and one.is_shown)):
-            return "aside"
-    goes_on = brings_result or knows_past
-    if one.call.lacks_front or (not sends_history and not has_past):
-        is_aside = not same_voice and not one.call.lacks_front and retells(prompt, chat)
-        return "aside" if is_aside and not (is_sure or goes_on) else "next"
-    if asks_again and not (same_voice or brings_result) and not chat.waits_for_tool:
-        is_rival = knows_past or len(chat.questions) == 1 or is_sure
-        return "correction" if is_rival else "aside"
-    if goes_on or (asks_again and same_voice):
+    goes_on = brings_result or _shares_any(prompt, chat)
+    if not (one.mark or brings_result) and _shows_a_side_task(one, chat, is_answered=is_answered):
+        return "aside"
+    if lacks_front or not (sends_history or prompt.has_past):
+        is_aside = not (same_voice or lacks_front) and retells(prompt, chat)
+        return "aside" if is_aside and not (one.mark or goes_on) else "next"
+    if not (same_voice or brings_result) and _is_rival(prompt, chat):
+        return "correction" if goes_on or len(chat.questions) == 1 or one.mark else "aside"
+    ends = (chat.said[chat.questions[0]], chat.question)
+    if goes_on or (same_voice and prompt.question in ends):
         return "history"
-    return _without_past(one, chat, has_past=has_past)
+    return _without_past(one, chat)
 
 
 def extended(chat: Transcript, prompt: Transcript, *, cut: int | None = None) -> list[Turn]:
@@ -188,15 +184,36 @@ def retells(prompt: Transcript, chat: Transcript) -> bool:
     return quotes(question, answers) or (has_question and answers[-1] in question)
 
 
-def _without_past(one: Candidate, chat: Transcript, *, has_past: bool) -> Reading:
+def _shows_a_side_task(one: Candidate, chat: Transcript, *, is_answered: bool) -> bool:
+    prompt = one.prompt
+    same_voice, knows_past = prompt.has_voice_of(chat), _shares_any(prompt, chat)
+    if prompt.is_side_task and not (same_voice or chat.is_side_task):
+        return True
+    if one.side_names and not (same_voice and (prompt.instructions or knows_past)):
+        return True
+    if prompt.asks_about_the_chat and (is_answered or not (knows_past or prompt.instructions)):
+        return True
+    adds_to_answer = not prompt.questions or prompt.turns[-1].role == "assistant"
+    return adds_to_answer and not (same_voice or (is_answered and one.is_shown))
+
+
+def _is_rival(prompt: Transcript, chat: Transcript) -> bool:
+    """Whether it answers the last question without having seen the answer that this has."""
+    answers = chat.said_by("assistant", chat.asked)
+    has_seen = bool(answers) and answers[-1] in prompt.said_by("assistant")[-1:]
+    return prompt.question == chat.question and not (has_seen or chat.waits_for_tool)
+
+
+def _without_past(one: Candidate, chat: Transcript) -> Reading:
     """A new question that comes with nothing of the conversation."""
     prompt, is_only_turn = one.prompt, len(chat.questions) == 1
     is_ours = prompt.has_voice_of(chat)
     if not (prompt.instructions or chat.instructions):  # then having the same one says nothing
-        has_template = _open_alike(prompt.question or "", chat.question or "")
-        is_pasted = retells(prompt, chat) or (
-            not is_only_turn and quotes(prompt.question or "", chat.said_by("user"))
-        )
+        question = prompt.question or ""
+        has_template = _open_alike(question, chat.question or "")
+        # A task goes in front of a question that it is about, and an edit mostly adds to the end.
+        openings = [said[:_SAME_OPENING] for said in chat.said_by("user")]
+        is_pasted = retells(prompt, chat) or (not is_only_turn and quotes(question[1:], openings))
         is_ours = has_template or not (is_pasted or chat.waits_for_tool)
     elif is_only_turn and chat.is_side_task and not prompt.is_side_task:
         return "restart"
@@ -204,7 +221,7 @@ def _without_past(one: Candidate, chat: Transcript, *, has_past: bool) -> Readin
         return "aside"
     if retells(prompt, chat):
         return "next"
-    return "restart" if is_only_turn and not has_past else "history"
+    return "restart" if is_only_turn and not prompt.has_past else "history"
 
 
 def _shares_any(prompt: Transcript, chat: Transcript) -> bool:
@@ -233,6 +250,7 @@ def _rank(one: Candidate, chat: Transcript) -> tuple[int, ...]:
     return (
         one.mark is True,
         one.gave_the_result,
+        -one.side_names,
         bool(prompt.instructions) and prompt.has_voice_of(chat) and not chat.is_side_task,
         not is_side_task,
         _shares_any(prompt, chat),

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from sayso.log.spans import Span
 from sayso.spans.steps import SESSION_KEYS, TURN_MARK, Step
 
 Loss = Literal[
@@ -108,7 +109,7 @@ class Waiting:
         trace.steps[span.span_id] = step
         trace.touched, trace.is_resting = now, not step.is_open
         if not step.is_open:
-            size = sum(len(v) for v in span.attributes.values() if isinstance(v, str))
+            size = _size(span)
             self._characters += size - trace.unwritten.get(span.span_id, 0)
             trace.unwritten[span.span_id], trace.has_news = size, True
 
@@ -235,6 +236,12 @@ class Waiting:
         kept = {one.span.span_id: one for s in going_on + named for one in (s, *trace.around(s))}
         self._spans -= len(trace.steps) - len(kept)
         trace.steps = kept
+
+
+def _size(span: Span) -> int:
+    holders = (span.attributes, *(event.attributes for event in span.events))
+    values = (v for holder in holders for v in holder.values() if not isinstance(v, int | float))
+    return sum(len(str(value)) for value in values) + len(span.status_message or "")
 
 
 def _is_due(trace: Trace, now: float) -> bool:

@@ -86,7 +86,7 @@ def _candidates(batch: Batch, calls: dict[str, Call]) -> Iterator[Candidate]:
         marks = (span.attributes.get(TURN_MARK) for span in spans)
         mark = next((mark for mark in marks if isinstance(mark, bool)), None)
         if mark or all(step.role == "other" for step in around):
-            names = [span.name for span in spans[1:-1]]
+            names = [span.name for span in spans]
             names.append(str(spans[0].attributes.get("gen_ai.agent.name")))
             results = [spans[-1].attributes.get(key) for key in _RESULT_KEYS] if around else []
             yield Candidate(call, mark, names, [r for r in results if isinstance(r, str)])
@@ -216,7 +216,7 @@ class _Writer:
             keeper.revoke_late(new)
         for entry in new:
             if entry.kind == "context":
-                keeper.retold_if(entry, quotes(self._letters(entry), self._spoken(but=None)))
+                keeper.retold_if(entry, quotes(self._letters(entry), self._spoken()))
         if questions := [entry for entry in new if entry.kind == "question"]:
             keeper.retold_if(questions[-1], is_pasted)
 
@@ -236,9 +236,10 @@ class _Writer:
         if not (found and one.call.is_final):
             return answer
         prompt = one.prompt
-        exchange = [*prompt.said[prompt.asked :]]
-        earlier = [*prompt.said_by("user", 0, prompt.asked), *self._spoken(but=prompt.question)]
-        earlier += prompt.said_by("assistant", 0, prompt.asked)
+        exchange = prompt.said[prompt.asked :]
+        earlier = [said for said in self._spoken() if said not in exchange]
+        for role in ("user", "assistant"):
+            earlier += prompt.said_by(role, 0, prompt.asked)
         sources = sources_of(found, earlier=earlier, exchange=exchange)
         last = replace(answer[-1], details=replace(answer[-1].details, sources=sources))
         return [*answer[:-1], last]
@@ -280,18 +281,10 @@ class _Writer:
     def _letters(self, entry: Entry) -> str:
         return letters_in(text_in(self._messages[entry.seq].parts))
 
-    def _spoken(self, *, but: str | None) -> list[str]:
-        """The questions and answers of the whole log, less the turns that ask `but`."""
-        said = [
-            (entry, self._letters(entry))
-            for entry in self._entries.values()
-            if entry.kind in ("question", "answer", "summary")
-        ]
-        asked = {
-            entry.turn for entry, letters in said if entry.kind == "question" and letters == but
-        }
-        current = max(filter(None, asked), default=-1) if but == self._chat.question else -1
-        return [letters for entry, letters in said if entry.turn != current]
+    def _spoken(self) -> list[str]:
+        """The questions, answers and summaries of the whole log."""
+        entries = self._entries.values()
+        return [self._letters(e) for e in entries if e.kind in ("question", "answer", "summary")]
 
     def _exchange_of(self, seq: int) -> Ranges:
         """The messages of its turn that stood when it was given."""

@@ -26,6 +26,9 @@ class Gate:
         if self._closed:
             raise Closed("This Sayso is closed.")
 
+    def has_this_thread(self) -> bool:
+        return threading.get_ident() in self._inside
+
     def close(self) -> bool:
         """Refuse new calls, and wait for those already let in.
 
@@ -33,7 +36,7 @@ class Gate:
         """
         with self._state:
             self._closed = True
-            if threading.get_ident() in self._inside:
+            if self.has_this_thread():
                 return False
             return self._state.wait_for(lambda: not self._inside)
 
