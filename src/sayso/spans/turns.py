@@ -225,10 +225,10 @@ def _without_past(one: Candidate, chat: Transcript) -> Reading:
 
 
 def _shares_any(prompt: Transcript, chat: Transcript) -> bool:
-    return any(
-        not set(prompt.said_by(role, 0, prompt.asked)).isdisjoint(chat.said_by(role))
-        for role in ("assistant", "user")
-    )
+    """Beyond its last question, which a side call may have too."""
+    has_answer = not set(prompt.said_by("assistant")).isdisjoint(chat.said_by("assistant"))
+    earlier = set(prompt.said_by("user", 0, prompt.asked))
+    return has_answer or not earlier.isdisjoint(chat.said_by("user"))
 
 
 def _carries_on(one: Candidate, earlier: Candidate) -> bool:
