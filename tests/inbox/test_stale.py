@@ -78,7 +78,14 @@ def test_files_work_as_people_save_them(inbox, earlier, tmp_path):
     in_excel = files["csv"].decode("utf-8-sig").encode("cp1252")
     assert found(inbox, in_excel) == found(inbox, files["csv"])
     assert found(inbox, b"") == {}
-    for broken in (files["kto"][:-20], files["csv"][:-60], b'{"prompt": []}', b"secret words"):
+    total = files["csv"] + b"Total" + b"," * 24
+    for broken in (
+        files["kto"][:-20],
+        files["csv"][:-60],
+        b'{"prompt": []}',
+        total,
+        b"secret words",
+    ):
         with pytest.raises(InvalidInput, match=r"Line \d+") as refusal:
             found(inbox, broken)
         assert "secret" not in str(refusal.value)

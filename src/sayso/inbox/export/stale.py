@@ -72,7 +72,7 @@ def _judge(
     connection: Connection, losses: sqlite3.Connection, line: int, row: Any
 ) -> tuple[str, StaleReason | None]:
     row = row if isinstance(row, Mapping) else {"id": row}
-    if not row.get("id") and isinstance(row.get("lifecycleId"), str):
+    if "id" not in row and row.get("lifecycleId"):
         return _judge_by_session(connection, losses, row)
     name, version = row.get("id"), row.get("version") or ""
     if not (isinstance(name, str) and _ID.fullmatch(name := name.strip().lower())):
