@@ -273,6 +273,7 @@ def test_every_page_passes_axe_and_fits_a_phone(reviewer, send, inbox, url):
     for path in [*every_page(inbox), "/?rating=remark&q=none", "/feedback/gone", "/login"]:
         page.goto(url + path)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        page.evaluate("document.querySelector('.queue input')?.click()")  # shows the bar
         assert_accessible(page)
     assert seen == []
 

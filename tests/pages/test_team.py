@@ -7,7 +7,7 @@ from sayso.inbox import Filters
 from sayso.web.login import login_link
 from tests.inbox.sending import NOON, exchange
 from tests.pages.driving import click, notes, on_sqlite_only, press
-from tests.web.browsing import assert_accessible, watch
+from tests.web.browsing import watch
 
 pytestmark = on_sqlite_only
 
@@ -151,7 +151,6 @@ def test_keys_select_label_assign_and_filter_the_queue(browse, send, inbox, url)
     press(page, "m")
 
     page.keyboard.type("A")
-    assert_accessible(page)
     press(page, "i")
     expect(page.get_by_role("heading", level=1)).to_have_text("Ignore 4 pieces of feedback?")
     expect(page.get_by_role("button", name="Ignore 4")).to_be_focused()
