@@ -184,6 +184,24 @@ def test_a_failed_call_leaves_its_type_and_not_its_text(
     assert all("status.message" in span["keptHome"] for span in failed)
 
 
+@pytest.mark.parametrize("name", ["openinference", "openai-v2", "openllmetry"])
+def test_a_question_with_a_large_image(sayso, provider, app, model, client, sent, name):
+    image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{'A' * 40_000}"}}
+    model.will_say(A1, A2)
+    messages = []
+    with instrumented(name, provider):
+        for question in (Q1, [{"type": "text", "text": Q2}, image]):
+            with app.request():
+                answer_id = ask(client, messages, question)
+
+    session = sayso.sessions.get("s1")
+    assert [message.role for message in session.messages()] == ["user", "assistant"] * 2
+    session.feedback.put(answer_id, "negative", share="turn")
+    assert A2.lower() in sent()
+    assert (Q2.lower() in sent()) == (name != "openai-v2")  # which records no mixed content
+    assert "marmaduke" not in sent()
+
+
 def test_a_chat_that_the_provider_keeps(sayso, provider, model, client, sent):
     model.will_say(A1, "Withdrawn Thistledown.", A2)
     with instrumented("openinference", provider), using_session("s1"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sayso.errors import InvalidInput
+from sayso.formats.parts import BLANK
 from sayso.formats.turn import Turn
 from sayso.formats.usage import read_usage
 from sayso.log.details import Details
@@ -19,6 +20,7 @@ MESSAGE_KEYS = (
     *("gen_ai.tool.definitions", "llm.tools"),
 )
 _HIDDEN = "__REDACTED__"  # OpenInference's stand-in, where the app told it to hide content
+_IMAGE = "image.image.url"
 _MODEL_KEYS = ("gen_ai.response.model", "llm.model_name", "gen_ai.request.model")
 _COUNT_KEYS = {
     "input_tokens": "gen_ai.usage.input_tokens gen_ai.usage.prompt_tokens llm.token_count.prompt",
@@ -74,6 +76,7 @@ def read_call(step: Step) -> Call:
         call.answer = _with_facts(_turns(_answer(step)), call, request)
     except InvalidInput:
         call.is_unreadable = True
+    call.is_unreadable |= bool(call.answer) and not call.prompt
     return call
 
 
@@ -83,8 +86,12 @@ def _turns(items: list[Any]) -> list[Turn]:
         {k: v for k, v in item.items() if k != "sayso"} if isinstance(item, dict) else item
         for item in items
     ]
-    turns = (turn for turns in read_history(bare) for turn in turns)
-    return [Turn(t.role, t.parts, summary=t.summary) for t in turns if t.parts]
+    turns: list[Turn] = []
+    for item, read in zip(bare, read_history(bare), strict=True):
+        said = [Turn(turn.role, turn.parts, summary=turn.summary) for turn in read if turn.parts]
+        # An instrumentor may leave out what it cannot show. The answer is still to a new question.
+        turns += said or ([Turn("user", [BLANK])] if dig(item, "role") == "user" else [])
+    return turns
 
 
 def _request(attributes: Mapping[str, Any]) -> dict[str, Any]:
@@ -173,7 +180,7 @@ def _parts(items: list[Any]) -> Iterator[Any]:
 
 def _message(given: Mapping[str, Any]) -> dict[str, Any]:
     """One of OpenInference's messages, or of the GenAI conventions' first form, as OpenAI's."""
-    if _HIDDEN in given.values():
+    if any(value == _HIDDEN and not key.endswith(_IMAGE) for key, value in given.items()):
         raise InvalidInput("The message is hidden.")
     fields = {key.removeprefix("message."): value for key, value in given.items()}
     message = {key: fields[key] for key in ("role", "content", "tool_call_id") if key in fields}
@@ -197,7 +204,7 @@ def _block(given: Mapping[str, Any]) -> dict[str, Any] | None:
     if "text" in fields:
         kind = "reasoning" if fields.get("type") == "reasoning" else "text"
         return {"type": kind, "text": fields["text"]}
-    if url := fields.get("image.image.url"):
+    if (url := fields.get(_IMAGE)) and url != _HIDDEN:  # it hides any large image
         return {"type": "image_url", "image_url": {"url": url}}
     # A call of a tool is also among the message's `tool_calls`.
     is_elsewhere = fields.get("type") in (None, "text", "reasoning", "tool_use")

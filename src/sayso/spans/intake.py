@@ -17,6 +17,7 @@ from sayso.spans.writing import Options, write
 logger = logging.getLogger("sayso")
 
 _PAUSE_SECONDS = 0.05  # between rounds, so that a trace is mostly written in one piece
+_YIELD_SECONDS = 0.001  # between sessions, so that a backlog does not starve the app's own writes
 _TICK_SECONDS = 0.5  # while anything is held
 _RETRY_SECONDS = 2.0
 
@@ -139,7 +140,9 @@ class Intake:
             for batch in batches:
                 if (deadline is not None and time.monotonic() > deadline) or not self._try(batch):
                     return False
-            return True
+        if due_at is not None:
+            time.sleep(_YIELD_SECONDS)
+        return True
 
     @contextmanager
     def _turn_of(self, name: str, deadline: float | None) -> Iterator[bool]:

@@ -101,11 +101,8 @@ class Waiting:
         span = step.span
         trace = self._traces.pop(span.trace_id, None) or Trace(span.trace_id, step.began, now)
         self._traces[trace.id] = self._changed[trace.id] = trace
-        if (start := trace.steps.get(span.span_id)) is None:
-            self._spans += 1
-        elif start.is_open:
-            session = start.given_session or step.given_session
-            step = replace(step, began=start.began, given_session=session)
+        self._spans += span.span_id not in trace.steps
+        trace.began = min(trace.began, step.began)
         trace.steps[span.span_id] = step
         trace.touched, trace.is_resting = now, not step.is_open
         if not step.is_open:

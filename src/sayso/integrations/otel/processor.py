@@ -4,7 +4,7 @@ import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from threading import get_ident
-from typing import Any
+from typing import Any, NamedTuple
 
 from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
@@ -24,8 +24,16 @@ logger = logging.getLogger("sayso")
 
 MAX_QUEUED = 16_384  # starts and ends
 
-# A span, when it began (None for its end), the session that the app gave, and copied attributes.
-_Queued = tuple[ReadableSpan, int | None, str | None, dict[str, Any] | None]
+_Copied = dict[str, Any] | None
+# A span, its time and copied attributes if this is its start, and the session that the app gave.
+_Queued = tuple[ReadableSpan, tuple[int, _Copied] | None, str | None]
+
+
+class _Open(NamedTuple):
+    span: ReadableSpan
+    began: int
+    session: str | None
+    copied: _Copied
 
 
 class SaysoSpanProcessor(SpanProcessor):
@@ -81,7 +89,7 @@ class SaysoSpanProcessor(SpanProcessor):
         if intake.is_finished or len(self._queue) >= MAX_QUEUED or get_ident() in intake.busy:
             return
         session = self._ask(span) if self._session else None
-        self._queue.append((span, clock.now(), session, sdk.copy_attributes(span)))
+        self._queue.append((span, (clock.now(), sdk.copy_attributes(span)), session))
         if not intake.is_awake:
             intake.wake()
 
@@ -92,7 +100,7 @@ class SaysoSpanProcessor(SpanProcessor):
         if intake.is_finished or len(self._queue) >= MAX_QUEUED:
             self._dropped["closed" if intake.is_finished else "overflow"] += 1
             return
-        self._queue.append((span, None, self._ask(span) if self._session else None, None))
+        self._queue.append((span, None, self._ask(span) if self._session else None))
         if not intake.is_awake:
             intake.wake()
 
@@ -107,7 +115,7 @@ class SaysoSpanProcessor(SpanProcessor):
     def _start_afresh(self) -> None:
         self._queue: deque[_Queued] = deque()
         self._dropped: Counter[Loss] = Counter()
-        self._copying: dict[int, tuple[ReadableSpan, dict[str, Any]]] = {}  # by span id
+        self._opened: dict[object, _Open] = {}
 
     def _ask(self, span: ReadableSpan) -> str | None:
         try:
@@ -119,32 +127,32 @@ class SaysoSpanProcessor(SpanProcessor):
             return None
 
     def _take_queued(self) -> Iterator[Step]:
-        for _ in range(len(self._queue)):
+        queued = [self._queue.popleft() for _ in range(len(self._queue))]
+        ended = {_id_of(span) for span, start, _ in queued if start is None}
+        for span, start, session in queued:
+            key = _id_of(span)
             try:
-                step = self._step(*self._queue.popleft())
+                if start is not None:
+                    self._open(key, _Open(span, start[0], session, start[1]))
+                    if key not in ended:  # most spans end before the next look
+                        yield sdk.step_of(span, start[0], is_open=True, session=session)
+                else:
+                    yield self._ended(span, self._opened.pop(key, None), session)
             except Exception:  # another SDK's idea of a span
-                self._dropped["failed"] += 1
-            else:
-                yield step
+                self._dropped["failed"] += start is None
 
-    def _step(
-        self,
-        span: ReadableSpan,
-        began: int | None,
-        session: str | None,
-        copied: dict[str, Any] | None,
-    ) -> Step:
-        assert span.context is not None
-        key = span.context.span_id
-        if began is not None:
-            if copied is not None:
-                self._copying[key] = (span, copied)
-                if len(self._copying) > MAX_SPANS:  # some spans never end
-                    sdk.stop_copying(self._copying.pop(next(iter(self._copying)))[0])
-            return sdk.step_of(span, began, is_open=True, session=session)
-        if key in self._copying:
-            opened, copied = self._copying.pop(key)
-            sdk.stop_copying(opened)
-        # This time counts only if its start was missed.
-        began = (span.start_time or 0) // 1_000_000
-        return sdk.step_of(span, began, is_open=False, session=session, copied=copied)
+    def _open(self, key: object, opened: _Open) -> None:
+        self._opened[key] = opened
+        if len(self._opened) > MAX_SPANS:  # some spans never end
+            sdk.stop_copying(self._opened.pop(next(iter(self._opened))).span)
+
+    def _ended(self, span: ReadableSpan, opened: _Open | None, session: str | None) -> Step:
+        if opened is None:  # it began before the processor was added, or found no room
+            opened = _Open(span, (span.start_time or 0) // 1_000_000, None, None)
+        sdk.stop_copying(opened.span)
+        session = opened.session or session
+        return sdk.step_of(span, opened.began, is_open=False, session=session, copied=opened.copied)
+
+
+def _id_of(span: ReadableSpan) -> object:
+    return span.context and (span.context.trace_id, span.context.span_id)
