@@ -53,11 +53,14 @@ def instrumented(name, provider, **options):
     else:
         from opentelemetry.instrumentation.openai import OpenAIInstrumentor as Instrumentor
     with unpatched_afterwards():
-        Instrumentor().instrument(tracer_provider=provider, **options)
+        # With its default for this, OpenLLMetry records no prompt that has an inline image.
+        settings = {"upload_base64_image": None} if name == "openllmetry" else {}
+        instrumentor = Instrumentor(**settings)
+        instrumentor.instrument(tracer_provider=provider, **options)
         try:
             yield
         finally:
-            Instrumentor().uninstrument()
+            instrumentor.uninstrument()
 
 
 @contextmanager
