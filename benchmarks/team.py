@@ -6,7 +6,6 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -121,7 +120,8 @@ def ingest_cost(name: str, new_database: Callable[[], str]) -> Figures:
             for turn in range(rounds):
                 records = _conversations(texts, sessions)
                 for inbox in (whole, bare)[:: 1 if turn % 2 else -1]:
-                    with patch.object(changes, "_add") if inbox is bare else nullcontext():
+                    add = changes._add if inbox is whole else lambda *_: None
+                    with patch.object(changes, "_add", add):
                         started = time.perf_counter()
                         fill(inbox, records)
                         times[inbox].append(time.perf_counter() - started)

@@ -102,7 +102,7 @@ def test_every_door_reads_the_same_filters_and_refuses_an_unknown_one(ann, inbox
         assert [key in ann.get(f"/?{query}").text for key in keys.values()] == [False, True, False]
     assert (listed(ann, "mine=true"), listed(ann, "unassigned=true")) == ("b", "ca")
 
-    for path in ("/api/feedback", "/export/jsonl"):
+    for path in ("/api/feedback", "/export/jsonl", "/export"):
         response = ann.get(f"{path}?app_verison=9", headers=OWNER)
         assert response.is_client_error
         assert "app_verison" in response.text

@@ -25,6 +25,15 @@ START, LATEST = "0", "latest"
 _TURN = 0x5A752  # PostgreSQL's advisory locks are numbers
 _NOTED = "changes"  # a key of `Connection.info`
 _COLUMNS = ("kind", "session", "feedback_id", "context_only", "lifecycle_id", "time", "stamp")
+# One round trip. No row leaves the join, and so none gets a position, before the lock is held.
+_ADD_IN_TURN = f"""
+    WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_TURN}))
+    INSERT INTO changes ({", ".join(_COLUMNS)})
+    SELECT kind, session, feedback_id, context_only, lifecycle_id, %s, %s
+    FROM turn, unnest(%s::text[], %s::bigint[], %s::text[], %s::boolean[], %s::text[])
+        WITH ORDINALITY AS noted (kind, session, feedback_id, context_only, lifecycle_id, place)
+    ORDER BY place
+"""
 _CURSOR = re.compile(r"([0-9]{1,18})-([0-9a-f]{1,15})")
 
 
@@ -89,10 +98,12 @@ def page(connection: Connection, after: str | None, limit: int) -> ChangePage:
 
 
 def _add(connection: Connection, noted: list[tuple[Any, ...]]) -> None:
-    if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_TURN})").close()
     commit = clock.now(), secrets.randbits(47)
-    bulk.insert(connection, changes, _COLUMNS, [change + commit for change in noted])
+    if connection.dialect.name == "sqlite":
+        bulk.insert(connection, changes, _COLUMNS, [change + commit for change in noted])
+    else:
+        arrays = (list(column) for column in zip(*noted, strict=True))
+        connection.exec_driver_sql(_ADD_IN_TURN, (*commit, *arrays)).close()
 
 
 def _cursor(row: Any) -> str:

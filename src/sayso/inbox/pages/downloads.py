@@ -13,7 +13,7 @@ from sayso.inbox.export import Export
 from sayso.inbox.export.skips import REASONS, REMEDIES
 from sayso.inbox.model import FORMATS, Format, ReceivedMessage
 from sayso.inbox.pages.review import find_feedback
-from sayso.inbox.pages.site import LOOK, Selected, TheInbox
+from sayso.inbox.pages.site import LOOK, TheInbox
 from sayso.inbox.requests import ExactlySelected
 
 COUNTED_UNASKED = 200
@@ -23,7 +23,7 @@ _BYTES_UNASKED = 2 * 1024 * 1024
 def show_formats(
     request: Request,
     inbox: TheInbox,
-    selection: Selected,
+    selection: ExactlySelected,
     count: str | None = None,
     turns: bool = False,
 ) -> Response:
