@@ -111,6 +111,7 @@ def test_no_later_position_is_seen_while_an_earlier_one_waits_to_commit(inbox, d
             second = pool.submit(ingest, inbox, *exchange("quick"))
             wait_until(lambda: second.done() or sql(database, WAITING) == [(1,)])
             feed.poll()
+            assert sql(database, "SELECT last_value FROM changes_position_seq") == [(1,)]
         finally:
             may_commit.set()
         first.result(), second.result()
