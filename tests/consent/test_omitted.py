@@ -86,6 +86,13 @@ def test_an_earlier_summary_of_it_stays_home_too(session, share):
     assert all_but_it(share(session, omit=[question.id]))
 
 
+def test_the_summary_that_replaced_an_omitted_summary_stays_home_too(session, share):
+    session.sync(chat("q1", "a1", "q2", "a2"))
+    first = session.sync([system("Summary: a SECRET"), *chat("q2", "a2", "q3", "a3")])[0]
+    session.sync([system("Summary: a SECRET, and more"), *chat("q3", "a3", *NEW)])
+    assert all_but_it(share(session, omit=[first.id]))
+
+
 def test_the_first_question_with_something_added(session, share):
     session.sync(chat(*OLD[2:]))
     omit(session, 0)

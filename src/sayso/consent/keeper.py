@@ -1,6 +1,6 @@
 """The only writer of what stays home. Whatever joins it takes its summaries along."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from sayso.consent import marks, outline, revoked, span_ties, state
@@ -137,8 +137,18 @@ class Keeper:
         seqs = Ranges.union(_saying(page, digests) for page in outline.pages(self._log))
         self.keep("omitted", seqs)
         retelling = outline.retelling(self._log, seqs, before=self._log.next_seq)
+        heirs = Ranges.of(self._heirs_of_summaries(seqs))
+        self.home.add("retold", heirs)
         along = Ranges.of(entry.seq for entry in retelling) | span_ties.about(self._log, seqs)
-        return seqs and seqs | along | self.home.bookkeeping
+        return seqs and seqs | along | heirs | self.home.bookkeeping
+
+    def _heirs_of_summaries(self, seqs: Ranges) -> Iterator[int]:
+        """A summary of a summary is noted as retelling what the first did, and not the first."""
+        for entry in (entry for span in seqs for entry in outline.between(self._log, *span)):
+            if entry.fate and entry.retells:
+                for later in outline.retelling(self._log, entry.retells, before=self._log.next_seq):
+                    if later.seq > entry.seq and not entry.retells - (later.retells or Ranges()):
+                        yield later.seq
 
     def doubt_summaries(self) -> None:
         """A copy of a conversation can hold a summary of turns that it lacks."""
