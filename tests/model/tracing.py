@@ -100,6 +100,7 @@ class _Trace:
         self.quotable = [text for text in chat.texts if text.role != "span"]
         has_summary = any(text.role == "compaction" for text in chat.shown)
         self.convention = GenAI if has_summary or self.chance.random() < 0.5 else OpenInference
+        self.unsaid = list(replies)
         self.has_new_prompt = bool(chat.prompt and chat.prompt.id is None)
         self.ended = []
         world.counts[self.convention.__name__] += 1
@@ -119,11 +120,13 @@ class _Trace:
         for at in range(len(self.history) - len(self.replies), len(self.history)):
             prompt, item = self.history[:at], self.history[at]
             if item["role"] == "tool":
+                del self.unsaid[0]
                 self.use_tool(root, prompt, item)
                 continue
             if chance.random() < 0.15:
                 self.fail(self.start("chat", root, convention.model_call(prompt, None)))
                 self.doubt_earlier_answers()  # for a moment there is none, as after a deletion
+            del self.unsaid[0]
             call = self.start("chat", root, convention.model_call(prompt, item))
             if self.has_new_prompt:  # else a call in a new voice may pass for a side call
                 call.set_attribute("sayso.turn", True)
@@ -184,8 +187,9 @@ class _Trace:
         self.ended.append(f"{span.get_span_context().span_id:016x}")
 
     def word(self):
-        """One word of a message that the trace or the log has."""
-        return f"own{self.chance.choice([t for t in self.quotable if t.role != 'event']).mark}x"
+        """One word of a message that has been said by now."""
+        text = self.chance.choice([text for text in self.quotable if text.role != "event"])
+        return f"own{(self.about[0] if text in self.unsaid else text).mark}x"
 
     def quote(self):
         """The whole history, or a text of any turn: whole, cut short, or in other words."""
