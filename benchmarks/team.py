@@ -29,7 +29,12 @@ _FILTERS = (
     *("since=2021-01-01", "until=2020-12-31", "session=s0", "search=rare", "search=usual"),
 )
 _PATHS = {"queue": "/?", "API": "/api/feedback?limit=50&"}
-_NEW_INDEXES = ("feedback_rater", "feedback_assignee", "feedback_reviewed")
+_NEW_INDEXES = (
+    "feedback_rater",
+    "feedback_assignee",
+    "feedback_reviewed",
+    "feedback_changed_since_state",
+)
 
 
 def _session(number: int) -> list[DecodedLog]:

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -28,7 +29,7 @@ from tests.support.snapshots import assert_matches
 from tests.test_docs import script
 
 OWNER = {"Authorization": "Bearer reviewer-token"}
-pytestmark = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+sqlite_only = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
@@ -77,7 +78,8 @@ def test_feedback_is_listed_read_reviewed_and_followed(ann, inbox, keys):
     stale = ann.patch(one, json={"betterAnswer": "C", "ifBetterAnswerVersion": 0})
     assert refusal(stale) == (409, "version-conflict")
     assert stale.json()["current"]["betterAnswer"] == "B\0"
-    cleared = ann.patch(one, json={"assignee": None, "betterAnswer": ""}).json()
+    cleared = ann.patch(one, json={"assignee": None, "betterAnswer": "", "labels": None}).json()
+    assert cleared["labels"] == []
     assert (cleared["state"], cleared.keys() & {"assignee", "betterAnswer"}) == ("resolved", set())
 
     inbox.erase("a")
@@ -91,10 +93,13 @@ def test_feedback_is_listed_read_reviewed_and_followed(ann, inbox, keys):
 def test_every_door_reads_the_same_filters_and_refuses_an_unknown_one(ann, inbox, keys, database):
     fields = {field.name for field in dataclasses.fields(Filters)}
     assert {one.name for one in filters.FILTERS} ^ fields == {"mine", "metadata"}
-    inbox.review(keys["b"], assignee="ann", labels=["tone"], state="resolved")
+    inbox.review(keys["b"], assignee="ann", labels=["tone"], state="resolved", better_answer="B")
+    stated = facts(app={"name": "app", "version": "1"}, metadata={"arm": "b"})
+    ingest(inbox, put(3, 1, session="b", note="noteb, edited", time=NOON + 1, extra=stated))
     for query in (
         *("version=1", "app_version=1", "appVersion=1", "q=noteb", "search=noteb", "label=tone"),
         *("meta.arm=b", "meta=arm=b", "assignee=ann", "unassigned=false", "reviewed=1"),
+        *("changedSinceState=true", "changed_since_state=1"),
         "state=Resolved&rating=down&model=&since=2023/11/15",
     ):
         assert listed(ann, query) == "b"
@@ -116,11 +121,30 @@ def test_every_door_reads_the_same_filters_and_refuses_an_unknown_one(ann, inbox
         return result.exit_code, result.stdout
 
     assert json.loads(run("queue", "--assigned", "--label=tone", "--json")[1])["id"] == keys["b"]
+    assert json.loads(run("queue", "--changed-since-state", "--json")[1])["changedSinceState"]
     assert run("review", "--not-reviewed", "--assign=ann") == (0, "Changed 2.\n")
     assert run("review", keys["a"], "--comment=Seen.", "--by=ann") == (0, "Changed 1.\n")
     for unclear in ([], ["typo"], [keys["a"], "--all"], ["--label=", "--state=open"]):
         assert run("review", *unclear, "--set-state=ignored")[0] == 2
     assert (listed(ann, "mine=true"), listed(ann, "state=ignored")) == ("cba", "")
+
+
+def test_a_retry_with_the_same_key_is_saved_once_and_undoes_nothing(ann, inbox, keys):
+    one = f"/api/feedback/{keys['a']}"
+    change = {"state": "resolved", "comment": "Seen.", "idempotencyKey": "k"}
+    with ThreadPoolExecutor(3) as pool:
+        answers = pool.map(lambda _: ann.patch(one, json=change | {"ifSeq": 2}), range(3))
+        assert [answer.json()["commentCount"] for answer in answers] == [1] * 3
+    inbox.review(keys["a"], by="bob", state="ignored")
+    ingest(inbox, put(3, 1, session="a", note="Edited."))
+    late = ann.patch(one, json=change | {"ifSeq": 2}).json()
+    assert (late["state"], late["changedSinceState"], late["commentCount"]) == ("ignored", True, 1)
+    assert refusal(ann.patch(one, json=change | {"comment": "Other."})) == (422, "invalid-input")
+
+    for changed in (2, 0):
+        assert ann.patch("/api/feedback", json=change | {"all": True}).json()["changed"] == changed
+    assert ann.patch(one, json=change, headers=OWNER).json()["commentCount"] == 2
+    assert ann.patch(one, json=change | {"idempotencyKey": "l"}).json()["commentCount"] == 3
 
 
 def test_a_bulk_change_must_say_what_it_is_for(ann, keys):
@@ -141,6 +165,7 @@ def test_a_bulk_change_must_say_what_it_is_for(ann, keys):
     assert change("", all=True).json() == {"changed": 1}
 
 
+@sqlite_only
 def test_a_refusal_is_a_problem_document_also_under_a_prefix(inbox, keys):
     outer, one = FastAPI(), f"api/feedback/{keys['a']}"
     outer.mount("/inbox", create_app(inbox, token="reviewer-token"))
@@ -162,6 +187,7 @@ def test_a_refusal_is_a_problem_document_also_under_a_prefix(inbox, keys):
     assert inbox.get(keys["a"]).comment_count == 0
 
 
+@sqlite_only
 def test_the_document_is_as_it_was_released_and_has_every_field(inbox):
     document = create_app(inbox).openapi()
     del document["info"]["version"]
@@ -202,6 +228,7 @@ def test_generated_requests_get_no_5xx_and_answers_that_fit_the_document(client,
     assert len(succeeded) == 5
 
 
+@sqlite_only
 def test_the_manuals_examples_run(client, inbox, database):
     if not shutil.which("curl"):
         missing("curl is not installed")

@@ -118,16 +118,17 @@ def test_a_note_is_found_only_on_its_own_feedback(send, inbox):
     assert [item.note for item in inbox.feedback(Filters(search="alpha"))] == ["alpha"]
 
 
-def test_an_edit_reopens_feedback_and_a_repeat_does_not(send, inbox):
+def test_an_edit_marks_resolved_feedback_and_a_repeat_does_not(send, inbox):
     send(*exchange("s"))
     [item] = inbox.feedback()
     assert inbox.triage(item.id, "resolved", comment=" Fixed\0. ").comment == "Fixed\0."
     send(*exchange("s"), message(3, "user", "more"))
-    assert (sessions(inbox, state="open"), sessions(inbox, state="resolved")) == ("", "s")
+    assert sessions(inbox, state="resolved", changed_since_state=False, reviewed=True) == "s"
 
     send(put(4, 1, note="still wrong"))
     edited = inbox.get(item.id)
-    assert (edited.state, edited.comment, edited.model) == ("open", "Fixed\0.", None)
+    assert (edited.state, edited.comment, edited.model) == ("resolved", "Fixed\0.", None)
+    assert sessions(inbox, state="resolved", changed_since_state=True, reviewed=False) == "s"
     assert edited.message_seq == 1
     with pytest.raises(VersionConflict):
         inbox.triage(item.id, "ignored", if_seq=item.seq)

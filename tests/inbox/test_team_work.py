@@ -102,21 +102,34 @@ def test_the_work_outlasts_an_edit_and_a_withdrawal(inbox):
 
     def check():
         item = inbox.get(key)
-        assert (item.state, item.reopened_from, item.state_by) == ("open", "resolved", "bob")
+        assert (item.state, item.state_by, item.state_at) == ("resolved", "bob", before.state_at)
+        assert (item.changed_since_state, found(inbox, changed_since_state=True)) == (True, "s")
+        assert inbox.overview().changed_since_state == 1
         assert (item.labelled, item.assignee) == (before.labelled, "ann")
         assert (item.better_answer, len(inbox.comments(key))) == ("xsecond", 1)
-        assert found(inbox, assignee="ann", reviewed=True, state="open") == "s"
+        assert found(inbox, assignee="ann", reviewed=True, state="resolved") == "s"
         assert [one.id for one in inbox.queue(Filters(label="xlabel")).items] == [key, other]
 
     ingest(inbox, put(4, 1, note="Still wrong."))
     check()
     ingest(inbox, bare(5, "message-delete", {"messageId": "m1"}))
     assert (found(inbox, label="xlabel"), found(inbox, assignee="ann")) == ("t", "")
+    assert inbox.overview().changed_since_state == 0
     with pytest.raises(TargetNotFound):
         inbox.comments(key)
     ingest(inbox, put(6, 1, "positive"))
     check()
-    assert inbox.review(key, state="ignored").reopened_from is None
+    assert inbox.review(key, comment="No state.").changed_since_state
+    item = inbox.review(key, by="cat", state="resolved")
+    assert (item.state_by, item.changed_since_state) == ("cat", False)
+    assert found(inbox, changed_since_state=False) == "st"
+
+    inbox.review(key, state="open")
+    ingest(inbox, put(7, 1, note="It will be read anyway."))
+    assert (inbox.get(key).changed_since_state, found(inbox, changed_since_state=True)) == (
+        False,
+        "",
+    )
 
 
 def test_each_erasure_takes_the_work_and_does_so_again_after_a_restore(inbox, database, tmp_path):
@@ -147,7 +160,8 @@ def test_each_erasure_takes_the_work_and_does_so_again_after_a_restore(inbox, da
     def check(opened, place):
         rows = str([sql(place, f"SELECT * FROM {table}") for table in TABLES])
         assert (rows.count("walrus"), "secret" in rows) == (7, False)
-        assert found(opened, state="open", unassigned=True, reviewed=False) == "againlate"
+        unworked = {"unassigned": True, "reviewed": False, "changed_since_state": False}
+        assert found(opened, state="open", **unworked) == "againlate"
         if is_sqlite:
             assert not re.search(f"secret({'|'.join(names)})".encode(), sqlite_bytes(place))
 
@@ -231,6 +245,7 @@ def test_a_bad_change_is_refused_whole(inbox):
         {"state": "done"},
         {"labels": "tone"},
         {"labels": [" "]},
+        {"labels": ["\u200b"]},
         {"labels": ["x" * 65]},
         {"labels": ["a\0"]},
         {"labels": [1]},
@@ -238,6 +253,7 @@ def test_a_bad_change_is_refused_whole(inbox):
         {"add_labels": ["a"], "remove_labels": ["a"]},
         {"assignee": "\ud800"},
         {"by": 7},
+        {"idempotency_key": ""},
         {"comment": "é" * 4097},
         {"better_answer": "x" * (64 * 1024 + 1)},
     ):
@@ -247,6 +263,9 @@ def test_a_bad_change_is_refused_whole(inbox):
         inbox.review(remark.id, better_answer="Faster.")
     with pytest.raises(InvalidInput):
         inbox.review_all(rating.id, state="resolved")
+    for blank in (Filters(label=""), Filters(search=" "), Filters(metadata={"arm": ""})):
+        with pytest.raises(InvalidInput, match="blank"):
+            inbox.review_all(blank, state="resolved")
     assert list(inbox.feedback()) == before
     inbox.review(rating.id, comment="é" * 4096, better_answer="x" * 64 * 1024, labels=["x" * 64])
 
@@ -290,6 +309,7 @@ def test_the_last_releases_states_and_comments_are_migrated_and_in_the_feed(data
         ]
         assert inbox.review(item.id, by="ann", comment="Yes.").comment_count == 2
         assert [one.kind for one in inbox.changes(page.next).items] == ["reviewed"]
+        assert not inbox.get(item.id).changed_since_state
         inbox.erase(item)
     assert [sql(database, f"SELECT * FROM {table}") for table in TABLES] == [[]] * len(TABLES)
 

@@ -8,7 +8,7 @@ from sayso.inbox import Filters
 from sayso.inbox.model import FORMATS
 from sayso.inbox.pages import downloads
 from sayso.inbox.pages.routes import _PAGES
-from tests.inbox.sending import NOON, bare, exchange, put
+from tests.inbox.sending import NOON, bare, exchange, facts, message, put, span
 
 
 def csrf_of(client):
@@ -68,6 +68,8 @@ def test_a_bad_address_gets_a_page_that_names_the_cause(send, client):
         ("/message?id=s&seq=2", 404, "not here"),
         ("/export/xml", 400, "The format"),
         ("/?q=%00%22*&model=%00&until=9999-12-31&since=0001-01-01", 200, "No feedback matches"),
+        ("/?lable=tone", 200, "no filter <bdi><code>lable<"),
+        ("/overview?group=arm&lable=tone", 200, "no filter <bdi><code>lable<"),
         ("/?rating=+Negative&state=OPEN&since=20231115", 200, "No note"),
     ]:
         answer = client.get(path)
@@ -98,6 +100,36 @@ def test_the_queue_and_the_sessions_are_paged_newest_first(send, inbox, client):
     back = follow(client, second, 'rel="prev" href="([^"]+)"')
     assert re.findall(name, back.text) == newest_first[:50]
     assert back.url.params["rating"] == "negative"
+
+
+def test_each_page_shows_a_rating_that_has_everything_under_all_filters(send, inbox, client):
+    """The tests in a browser use SQLite alone, so this takes their queries to PostgreSQL."""
+    said = {"note": "walrus", "category": "other", "rater": "eve", "ownId": "m42"}
+    said |= {"extra": facts(model="big", metadata={"arm": "B"})}
+    send(message(0, "user", "Why?"), message(1, "assistant", "Because."))
+    send(span(2, "the-call", outputs=["m1"]), put(3, 1, **said))
+    key = next(inbox.feedback()).id
+    inbox.review(key, better_answer="First try", labels=["tone"], assignee="owner")
+    inbox.review(key, better_answer="Second try", comment="Seen it", state="resolved")
+    send(put(4, 1, **said))
+    query = (
+        "q=walrus&rating=negative&category=other&model=big&app=app&version=1&state=resolved"
+        "&since=2023-11-15&until=2023-11-15&session=s&own_id=m42&rater=eve&meta.arm=B"
+        "&label=tone&mine=true&reviewed=true&changed_since_state=true"
+    )
+    for path, *shown in [
+        (f"/?{query}", key, "Changed since it was resolved"),
+        ("/", key, "Show what changed"),
+        (f"/overview?group=arm&{query}", "Feedback by label", "changed 1 piece of feedback"),
+        (f"/feedback/{key}?{query}", "First try", "Seen it", "the-call", "Keep resolved"),
+        (f"/export?{query}", "1 row", "Changed since state"),
+        ("/sessions", "life-s"),
+        ("/session?id=s&after=0", "Because.", "walrus", "the-call"),
+        ("/session?id=s&before=1", "Why?"),
+        ("/erase?id=s", "Erase for good"),
+    ]:
+        page = client.get(path).text
+        assert [words for words in (*shown, "no filter") if words in page] == shown, path
 
 
 def test_a_session_whose_rating_was_withdrawn_can_still_be_read(send, client):

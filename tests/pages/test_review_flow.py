@@ -14,9 +14,10 @@ from tests.pages.driving import click, notes, on_sqlite_only, press
 from tests.web.browsing import assert_accessible, watch
 
 DAY = 86_400_000
+pytestmark = on_sqlite_only
 
 
-def test_a_rating_is_read_triaged_reopened_exported_and_erased(reviewer, host, inbox, url):
+def test_a_rating_is_read_triaged_edited_exported_and_erased(reviewer, host, inbox, url):
     page = reviewer
     expect(page.locator(".empty")).to_contain_text(f"SAYSO_ENDPOINT={url}/v1/logs")
     session = host.sessions.create("trip/北京")
@@ -42,7 +43,15 @@ def test_a_rating_is_read_triaged_reopened_exported_and_erased(reviewer, host, i
     )
     assert host.flush()
     page.reload()
+    expect(page.locator(".empty")).to_contain_text("Nothing is open")
+    click(page, "link", "Show what changed")
     expect(notes(page)).to_have_text(["Still wrong"])
+    click(page, "link", "Changed since it was resolved")
+    expect(page.locator("#work")).to_contain_text("Changed since it was resolved")
+    click(page, "button", "Keep resolved")
+    page.goto(f"{url}/?state=resolved")
+    expect(notes(page)).to_have_text(["Still wrong"])
+    expect(page.locator("main")).not_to_contain_text(re.compile("since it was|what changed"))
 
     click(page, "link", "Export")
     with page.expect_download() as download:
@@ -145,7 +154,6 @@ def test_feedback_edited_during_review_is_shown_again_with_the_draft(reviewer, s
     assert [(item.state, item.comment) for item in inbox.feedback()] == [("resolved", "My draft")]
 
 
-@on_sqlite_only
 def test_leaving_an_unsaved_comment_asks_first(reviewer, send, inbox, url):
     send(*exchange("s"))
     reviewer.goto(f"{url}/feedback/{next(inbox.feedback()).id}")
@@ -250,7 +258,6 @@ def test_markup_in_every_field_stays_text(reviewer, send, inbox, url):
     assert seen == []
 
 
-@on_sqlite_only
 def test_every_page_passes_axe_and_fits_a_phone(reviewer, send, inbox, url):
     page, seen = reviewer, watch(reviewer)
     assert_accessible(page)

@@ -74,7 +74,8 @@ def test_whatever_is_refused_comes_back_with_the_draft(item, inbox, send, log_in
     assert (saved.comment, saved.better_answer) == ("My <words>", "\n长" * 13000)
     assert post(seq="two").status_code == 422
     send(bare(3, "message-delete", {"messageId": "m1"}))
-    gone = post(comment="Too <late>")
+    gone = post(comment="Too <late>", add_labels="typed label")
+    assert "typed label" in gone.text
     assert (gone.status_code, "Too &lt;late&gt;" in gone.text) == (404, True)
 
 

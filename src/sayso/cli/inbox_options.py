@@ -67,7 +67,7 @@ def _filter_options() -> Iterator[inspect.Parameter]:
         if one.name == "mine":  # nobody is logged in here
             continue
         if one.kind == "flag":
-            flags = f"--{one.name}/--not-{one.name}".replace("not-un", "")
+            flags = f"--{one.name}/--not-{one.name}".replace("not-un", "").replace("_", "-")
             yield option(one.name, bool | None, flags, help=one.help)
         else:
             metavar = "DAY" if one.kind == "day" else None

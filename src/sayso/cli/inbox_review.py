@@ -88,6 +88,7 @@ def _newest_first(inbox: "Inbox", filters: Filters) -> Iterator[Feedback]:
 
 
 def _row(item: Feedback) -> tuple[str, ...]:
-    verdict = (item.id, local_time(item.time), item.rating or "remark", item.state)
+    state = f"{item.state}, changed since" if item.changed_since_state else item.state
+    verdict = (item.id, local_time(item.time), item.rating or "remark", state)
     work = (item.assignee or "", ", ".join(item.labels))
     return *verdict, *work, one_line(item.note or "", _NOTE_WIDTH)

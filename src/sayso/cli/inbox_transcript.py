@@ -122,7 +122,8 @@ def _print_feedback(item: Feedback) -> None:
     else:
         if item.message_seq is None:
             say(f"\nMessage {one_line(item.message_id or '')}, which is not here", "dim")
-        marks = (item.state != "open" and item.state, item.maybe_replaced and _MAYBE_REPLACED)
+        state = f"changed since it was {item.state}" if item.changed_since_state else item.state
+        marks = (item.state != "open" and state, item.maybe_replaced and _MAYBE_REPLACED)
         print_rating(to_document(item), ", ".join(mark for mark in marks if mark))
     facts = {
         "app's id": item.own_id,

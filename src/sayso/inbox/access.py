@@ -95,4 +95,3 @@ def _asks_for_reviewer(route: Dependant) -> bool:
 
 
 CurrentReviewer = Annotated[Reviewer, Depends(current_reviewer)]
-CurrentManager = Annotated[Reviewer, Depends(current_manager)]

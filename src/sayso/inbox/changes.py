@@ -17,10 +17,10 @@ from sayso import clock
 from sayso.errors import InvalidInput
 from sayso.inbox import bulk
 from sayso.inbox.model import Change, ChangeKind, ChangePage
+from sayso.inbox.paging import check_limit
 from sayso.inbox.schema import changes, sessions
 from sayso.storage.database import Database
 
-MAX_PAGE = 1000
 START, LATEST = "0", "latest"
 _TURN = 0x5A752  # PostgreSQL's advisory locks are numbers
 _NOTED = "changes"  # a key of `Connection.info`
@@ -82,8 +82,7 @@ def note_lost(
 
 
 def page(connection: Connection, after: str | None, limit: int) -> ChangePage:
-    if type(limit) is not int or not 1 <= limit <= MAX_PAGE:
-        raise InvalidInput(f"A page holds 1 to {MAX_PAGE} items.")
+    check_limit(limit)
     if after == LATEST:
         newest = connection.execute(_NEWEST).first()
         return ChangePage((), _cursor(newest) if newest else START)

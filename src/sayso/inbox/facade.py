@@ -15,6 +15,7 @@ from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound
 from sayso.inbox import changes, erasure, schema, scrubbing
 from sayso.inbox.export import Export, earlier, stale
+from sayso.inbox.filters import refuse_blanks
 from sayso.inbox.forward.targets import Targets
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
@@ -34,6 +35,7 @@ from sayso.inbox.model import (
     StaleRow,
     State,
 )
+from sayso.inbox.paging import check_limit
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
 from sayso.inbox.reading.catalog import SessionRef
 from sayso.inbox.reading.filtering import Conditions, conditions_of
@@ -100,8 +102,7 @@ class Inbox:
         self, *, after: int | None = None, limit: int = 50
     ) -> tuple[tuple[ReceivedSession, ...], int | None]:
         """One page of sessions, the latest to arrive first, and the `after` of the next page."""
-        if type(limit) is not int or not 1 <= limit <= queue.MAX_PAGE:
-            raise InvalidInput(f"A page holds 1 to {queue.MAX_PAGE} items.")
+        check_limit(limit)
         below = MAX_SEQ if after is None else check_seq(after, "after")
         rows = list(islice(catalog.walk_back(self._database, below), limit + 1))
         older = rows[limit - 1].position if len(rows) > limit else None
@@ -218,12 +219,14 @@ class Inbox:
         if_seq: int | None = None,
         if_better_answer_version: int | None = None,
         comments_seen: int | None = None,
+        idempotency_key: str | None = None,
     ) -> Feedback:
         """Change what is not None, all of it or nothing, in the name of `by`.
 
         `comment` is added to the thread. An empty `assignee` or `better_answer` removes it.
-        `comments_seen`, the `comment_count` that you saw, makes a retry safe: the comment is not
-        added if `by` has said the same since then, or in the thread's last comment.
+        A repeat of a change that has a comment and an `idempotency_key` changes nothing. A form
+        can give `comments_seen`, the `comment_count` that it showed, instead: then the comment is
+        not added if `by` has said the same since, or in the thread's last comment.
 
         Raises `TargetNotFound` if the feedback is gone. Raises `VersionConflict` if it was edited
         since you saw it with the seq `if_seq`, or if you would overwrite a better answer other
@@ -239,6 +242,7 @@ class Inbox:
             remove_labels=remove_labels,
             comment=comment,
             better_answer=better_answer,
+            idempotency_key=idempotency_key,
         )
         return saving.review(
             self._database,
@@ -260,11 +264,13 @@ class Inbox:
         add_labels: Iterable[str] | None = None,
         remove_labels: Iterable[str] | None = None,
         comment: str | None = None,
+        idempotency_key: str | None = None,
     ) -> int:
         """Make one change to all that the filters match, or to these ids. Returns how many changed.
 
         It commits 500 at a time, and passes over feedback that is gone. Given a mapping from ids
-        to the seqs that you saw, it passes over feedback that was edited since, too.
+        to the seqs that you saw, it passes over feedback that was edited since, too. A blank
+        filter is refused.
         """
         change = self._checked(
             by=by,
@@ -274,9 +280,13 @@ class Inbox:
             add_labels=add_labels,
             remove_labels=remove_labels,
             comment=comment,
+            idempotency_key=idempotency_key,
         )
         if isinstance(which, Filters):
-            return saving.review_matching(self._database, self._conditions(which), change)
+            conditions = self._conditions(which)
+            named = (*vars(which).items(), *(which.metadata or {}).items())
+            refuse_blanks((name, value) for name, value in named if isinstance(value, str))
+            return saving.review_matching(self._database, conditions, change)
         return saving.review_ids(self._database, which, change)
 
     def comments(self, feedback_id: str) -> tuple[Comment, ...]:

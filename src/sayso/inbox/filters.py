@@ -55,7 +55,10 @@ FILTERS = (
     Filter("assignee", "The reviewer that it is assigned to."),
     Filter("unassigned", "Assigned to nobody.", "flag"),
     Filter("mine", "Assigned to you.", "flag"),
-    Filter("reviewed", "Resolved, ignored, or given a better answer.", "flag"),
+    Filter("reviewed", "Resolved or ignored as it is now, or given a better answer.", "flag"),
+    Filter(
+        "changed_since_state", "Changed by its sender since it was resolved or ignored.", "flag"
+    ),
 )
 _BY_SPELLING = {spelling: one for one in FILTERS for spelling in one.spellings}
 
@@ -66,21 +69,24 @@ class Selection:
 
     query: dict[str, str]
     filters: Filters
+    unknown: tuple[str, ...] = ()  # names that were passed over
 
 
 def read(
     given: Iterable[tuple[str, str]],
     *,
     me: str | None = None,
-    others: Collection[str] | None = (),
+    others: Collection[str] = (),
+    strict: bool = True,
 ) -> Selection:
     """Read names and values. A blank value filters nothing, and `me` says who `mine` means.
 
-    A name that is no filter and not in `others` is refused, unless `others` is None.
+    A name that is no filter and not in `others` is refused, or if not `strict` passed over.
     """
     values: dict[str, Any] = {}
     query: dict[str, str] = {}
     metadata: dict[str, str] = {}
+    unknown = []
     for name, text in given:
         if one := _BY_SPELLING.get(name):
             if text.strip():
@@ -91,12 +97,14 @@ def read(
         elif name in ("meta", "metadata") or name.startswith((METADATA, "metadata.")):
             if (pair := _pair(name, text)) and metadata.setdefault(*pair) != pair[1]:
                 raise InvalidInput("Give each metadata key one value.")
-        elif others is not None and name not in others:
-            raise _unknown(name, others)
+        elif name not in others:
+            if strict:
+                raise _unknown(name, others)
+            unknown.append(name)
     if "mine" in values:
         _resolve_mine(values, me)
     query |= {METADATA + key: value for key, value in metadata.items()}
-    return Selection(query, Filters(**values, metadata=metadata))
+    return Selection(query, Filters(**values, metadata=metadata), tuple(unknown))
 
 
 def refuse_blanks(given: Iterable[tuple[str, str]]) -> None:

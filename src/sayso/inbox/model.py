@@ -44,6 +44,7 @@ class Filters:
     assignee: str | None = None
     unassigned: bool | None = None
     reviewed: bool | None = None  # as in `Feedback.reviewed`
+    changed_since_state: bool | None = None  # as in `Feedback.changed_since_state`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +132,7 @@ class Feedback:
     metadata: Mapping[str, Fact] = field(default_factory=dict, hash=False)
     state_by: str | None = None
     state_at: int | None = None
-    reopened_from: State | None = None  # the state that `state_by` gave to an earlier version
+    changed_since_state: bool = False  # its sender changed it after it was resolved or ignored
     assignee: str | None = None
     assignee_by: str | None = None
     assignee_at: int | None = None
@@ -142,7 +143,7 @@ class Feedback:
     better_answer_at: int | None = None
     better_answer_version: int = 0
     comment_count: int = 0
-    reviewed: bool = False  # it is resolved or ignored, or has a better answer
+    reviewed: bool = False  # this version is resolved or ignored, or it has a better answer
 
 
 @dataclass(frozen=True)
@@ -257,6 +258,7 @@ class Overview:
     by_category: tuple[Tally, ...]
     by_metadata: tuple[Tally, ...] = ()  # by the values of the key that was asked for
     by_label: tuple[Tally, ...] = ()  # feedback counts under each of its labels
+    changed_since_state: int = 0  # how much of the resolved and ignored feedback
 
 
 @dataclass(frozen=True)

@@ -18,16 +18,20 @@ async def _inbox(request: Request) -> Inbox:
 
 
 async def _selection(request: Request) -> Selection:
-    """A page shows the filters that it obeys, so it passes over what else an address holds."""
-    me = await current_reviewer(request)
-    return filters.read(request.query_params.multi_items(), me=me.name, others=None)
+    """A page can say what it passed over, so a link with a stray parameter still opens."""
+    return await _read(request, strict=False)
 
 
 async def _exact_selection(request: Request) -> Selection:
     """A program or a file would not show that a mistyped filter took everything."""
+    return await _read(request, strict=True)
+
+
+async def _read(request: Request, *, strict: bool) -> Selection:
     me = await current_reviewer(request)
     declared = set(_parameters(request.scope["route"].dependant))
-    return filters.read(request.query_params.multi_items(), me=me.name, others=declared)
+    given = request.query_params.multi_items()
+    return filters.read(given, me=me.name, others=declared, strict=strict)
 
 
 def _parameters(route: Dependant) -> Iterator[str]:

@@ -153,8 +153,11 @@ feedback = Table(
     Column("metadata", Text),  # JSON
     Column("assignee", Text, nullable=False, server_default=""),  # copied like `state`
     Column("reviewed", Boolean, nullable=False, server_default=false()),  # likewise
-    partial_index("feedback_rater", "rater", "time", "id", where="rater IS NOT NULL"),
-    partial_index("feedback_own_id", "own_id", "time", "id", where="own_id IS NOT NULL"),
+    Column("changed_since_state", Boolean),  # likewise; true or NULL, so its index stays small
+    *(
+        partial_index(f"feedback_{column}", column, "time", "id", where=f"{column} IS NOT NULL")
+        for column in ("rater", "own_id", "changed_since_state")
+    ),
     Index("feedback_session", "session", "message_id"),
     partial_index("feedback_newest", "time", "id", where="kind IS NOT NULL"),
     *(
@@ -178,7 +181,7 @@ reviews = Table(
 )
 
 
-def _thread(name: str) -> Table:
+def _thread(name: str, *more: Column[str]) -> Table:
     return Table(
         name,
         _tables,
@@ -187,11 +190,12 @@ def _thread(name: str) -> Table:
         Column("text", Text, nullable=False),  # JSON
         Column("author", Text),
         Column("time", BigInteger),  # the first releases did not record it
+        *more,
         Index(f"{name}_feedback", "feedback_id"),
     )
 
 
-comments = _thread("comments")
+comments = _thread("comments", Column("idempotency_key", Text))  # a hash
 better_answers = _thread("better_answers")
 
 # Each label of current feedback, with that feedback's time, to page by.

@@ -10,21 +10,24 @@ from sayso.log.spans import SpanKind, StatusCode
 from sayso.web.shapes import MAX_PAGE, Body, ProblemDocument
 from sayso.web.shapes import Answer as Answer
 
-_REMOVABLE = ("assignee", "better_answer")
+_NOTHING: dict[str, Any] = {"assignee": "", "better_answer": "", "labels": []}
 
 
 class _Work(Body):
     state: State | None = None
     assignee: str | None = Field(None, description="A reviewer's name. Null or empty is nobody.")
-    labels: list[str] | None = Field(None, description="They take the place of all its labels.")
+    labels: list[str] | None = Field(None, description="In place of all its labels. Null is none.")
     add_labels: list[str] | None = None
     remove_labels: list[str] | None = None
     comment: str | None = Field(None, description="It is added to the thread.")
+    idempotency_key: str | None = Field(
+        None, description="A retry of a change that has a comment and this key is saved once."
+    )
 
     def named(self) -> dict[str, Any]:
-        """As `Inbox.review` takes them, where it is the empty string that removes."""
+        """As `Inbox.review` takes them, where it is not None but an empty value that removes."""
         given = self.model_dump(exclude_unset=True)
-        return given | {name: given[name] or "" for name in _REMOVABLE if name in given}
+        return given | {name: given[name] or _NOTHING[name] for name in given.keys() & _NOTHING}
 
 
 class Review(_Work):
@@ -89,8 +92,8 @@ class Feedback(Answer):
     state: State
     state_by: str | None = None
     state_at: int | None = None
-    reopened_from: State | None = Field(None, description="The state of an earlier version.")
-    reviewed: bool = Field(description="It is resolved or ignored, or has a better answer.")
+    changed_since_state: bool = Field(description="An earlier version was resolved or ignored.")
+    reviewed: bool = Field(description="This version has such a state, or it has a better answer.")
     assignee: str | None = None
     assignee_by: str | None = None
     assignee_at: int | None = None

@@ -14,6 +14,7 @@ from sayso import clock
 from sayso.inbox import changes
 from sayso.inbox.forward.client import Failure
 from sayso.inbox.model import Change
+from sayso.inbox.paging import MAX_PAGE
 from sayso.inbox.schema import forward_items as items
 from sayso.inbox.schema import forward_sessions as work
 from sayso.inbox.schema import forward_targets as targets
@@ -96,7 +97,7 @@ class Ledger:
         """Turn all that is new in the feed into work. Returns the new place."""
         while True:
             with self._database.read() as connection:
-                page = changes.page(connection, cursor, changes.MAX_PAGE)
+                page = changes.page(connection, cursor, MAX_PAGE)
             if not page.items:
                 return cursor
             cursor = page.next

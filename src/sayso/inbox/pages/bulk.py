@@ -8,11 +8,11 @@ from starlette.responses import RedirectResponse
 
 from sayso.errors import InvalidInput
 from sayso.inbox.access import CurrentReviewer
-from sayso.inbox.changes import MAX_PAGE
 from sayso.inbox.facade import Inbox
 from sayso.inbox.model import STATES, Filters
 from sayso.inbox.pages.drafts import field, number, typed_labels
 from sayso.inbox.pages.site import LOOK, Posted, TheInbox
+from sayso.inbox.paging import MAX_PAGE
 from sayso.inbox.requests import ExactlySelected
 from sayso.web.look import link
 

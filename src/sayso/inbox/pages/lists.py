@@ -3,6 +3,7 @@
 from fastapi import Request, Response
 
 from sayso.inbox.changes import LATEST
+from sayso.inbox.model import Filters
 from sayso.inbox.pages.site import LOOK, Selected, TheInbox, filter_form, team_of
 
 PAGE_SIZE = 50
@@ -28,6 +29,7 @@ def show_queue(
         place={"after": after, "before": before},
         shown_at=shown_at,
         team=team_of(inbox),
+        any_changed=bool(inbox.queue(Filters(changed_since_state=True), limit=1).items),
         erased=erased,
         changed=changed,
         passed_over=passed_over,

@@ -61,6 +61,7 @@ def filter_form(
     offered = dict(inbox.metadata_choices())
     return {
         "query": selection.query,
+        "unknown": selection.unknown,
         "kept": {name: value for name, value in kept.items() if value},
         "metadata_choices": offered
         | {key: () for key in selection.filters.metadata if key not in offered},

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, false, func, literal, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, false, func, literal, select, true
 
 from sayso.errors import InvalidInput
 from sayso.feedback.items import RATINGS
@@ -24,6 +24,8 @@ _FEW = 1000  # rows, which are quick to count and to sort
 
 _Clauses = list[ColumnElement[bool]]
 is_current = feedback.c.kind.is_not(None)
+is_changed = feedback.c.changed_since_state == true()
+_is_unchanged = feedback.c.changed_since_state.is_(None)
 
 
 @dataclass(frozen=True)
@@ -93,13 +95,16 @@ def _on_columns(connection: Connection, filters: Filters) -> _Clauses:
     if filters.assignee:
         name = assignees.spelled(connection, str(filters.assignee))
         clauses.append(feedback.c.assignee == storable(name))
-    if not all(isinstance(flag, bool | None) for flag in (filters.unassigned, filters.reviewed)):
-        raise InvalidInput("unassigned and reviewed must be True, False or None.")
+    for name in ("unassigned", "reviewed", "changed_since_state"):
+        if not isinstance(getattr(filters, name), bool | None):
+            raise InvalidInput(f"{name} must be True, False or None.")
     if filters.unassigned is not None:
         assignee = feedback.c.assignee
         clauses.append(assignee == "" if filters.unassigned else assignee > "")
     if filters.reviewed is not None:
         clauses.append(feedback.c.reviewed == literal(filters.reviewed))
+    if filters.changed_since_state is not None:
+        clauses.append(is_changed if filters.changed_since_state else _is_unchanged)
     if filters.session:
         clauses.append(feedback.c.session == catalog.find(connection, filters.session).position)
     return clauses

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, func, literal_column, select
 from sayso.errors import InvalidInput
 from sayso.inbox.metadata import MAX_KEYS
 from sayso.inbox.model import STATES, Overview, Tally
-from sayso.inbox.reading.filtering import DAY, NAMES, Conditions, is_current, storable
+from sayso.inbox.reading.filtering import DAY, NAMES, Conditions, is_changed, is_current, storable
 from sayso.inbox.schema import feedback, label_values, metadata_values
 
 MAX_GROUPS = 50
@@ -48,6 +48,7 @@ def overview(connection: Connection, conditions: Conditions, group_by: str | Non
         for days, *counts in connection.execute(grouped(day).order_by(day))
     )
     by_state = {row[0]: row[1:] for row in connection.execute(grouped(feedback.c.state))}
+    changed = select(func.count()).select_from(feedback).where(is_changed, *conditions.clauses)
     return Overview(
         total=Tally(None, *map(sum, zip((0, 0, 0), *by_state.values(), strict=True))),
         by_state={state: sum(by_state.get(state, ())) for state in STATES},
@@ -57,6 +58,7 @@ def overview(connection: Connection, conditions: Conditions, group_by: str | Non
         by_category=largest(feedback.c.category),
         by_metadata=by_metadata(storable(group_by)) if group_by else (),
         by_label=largest(label_values.c.label, source=feedback.join(label_values, _is_its_label)),
+        changed_since_state=connection.execute(changed).scalar_one(),
     )
 
 

@@ -11,6 +11,7 @@ from sayso.errors import InvalidInput
 from sayso.inbox import search
 from sayso.inbox.holdings import Holdings
 from sayso.inbox.model import Feedback, Filters, QueuePage
+from sayso.inbox.paging import check_limit
 from sayso.inbox.reading import stored
 from sayso.inbox.reading.filtering import Conditions, conditions_of, is_current, storable
 from sayso.inbox.review.upkeep import WORK
@@ -21,7 +22,6 @@ from sayso.log.values import from_json
 from sayso.ranges import Ranges
 from sayso.storage.database import Database
 
-MAX_PAGE = 1000
 GONE = "That feedback was withdrawn or erased, or never arrived."
 _EXCERPT = 300
 _WALK_ROWS = 100
@@ -109,8 +109,7 @@ def _directed(columns: Iterable[Any], older: bool) -> list[Any]:
 def page(
     connection: Connection, filters: Filters, after: str | None, before: str | None, limit: int
 ) -> QueuePage:
-    if type(limit) is not int or not 1 <= limit <= MAX_PAGE:
-        raise InvalidInput(f"A page holds 1 to {MAX_PAGE} items.")
+    check_limit(limit)
     place = _read_cursor(before or after)
     conditions = conditions_of(connection, filters)
     rows = rows_from(connection, conditions, place, older=not before, limit=limit + 1)

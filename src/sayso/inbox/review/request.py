@@ -1,13 +1,14 @@
 """A reviewer's change, checked. What is None is not named, and so stays as it is."""
 
+import hashlib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.inbox.model import STATES
-from sayso.log.values import check_choice, utf8_size
+from sayso.log.values import check_choice, check_id, to_json, utf8_size
 
 MAX_COMMENT_BYTES = 8192
 MAX_ANSWER_BYTES = 64 * 1024
@@ -25,6 +26,7 @@ class Request:
     remove_labels: tuple[str, ...] = ()
     comment: str | None = None
     better_answer: str | None = None  # "" is none
+    idempotency_key: str | None = None  # a hash, and only beside a comment
 
 
 def checked(
@@ -37,6 +39,7 @@ def checked(
     remove_labels: Any = None,
     comment: Any = None,
     better_answer: Any = None,
+    idempotency_key: Any = None,
 ) -> Request:
     request = Request(
         by=None if by is None else _name(by, "A reviewer's name") or None,
@@ -52,6 +55,11 @@ def checked(
     )
     if set(request.add_labels) & set(request.remove_labels):
         raise InvalidInput("A label cannot be both added and removed.")
+    if idempotency_key is not None:
+        # Each reviewer has keys of their own.
+        theirs = to_json([request.by, check_id(idempotency_key, "The idempotency key")])[0]
+        if request.comment:
+            return replace(request, idempotency_key=hashlib.sha256(theirs.encode()).hexdigest())
     return request
 
 
@@ -72,11 +80,15 @@ def _labels(given: Any) -> tuple[str, ...]:
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise InvalidInput("Give labels as a list of strings.")
     names = tuple(dict.fromkeys(_name(label, "A label") for label in given))
-    if "" in names:
+    if not all(map(_is_visible, names)):
         raise InvalidInput("A label cannot be blank.")
     if len(names) > MAX_LABELS:
         raise InvalidInput(f"A piece of feedback takes at most {MAX_LABELS} labels.")
     return names
+
+
+def _is_visible(name: str) -> bool:
+    return any(unicodedata.category(letter) not in ("Cf", "Zs") for letter in name)
 
 
 def _answer(given: Any) -> str:

@@ -38,7 +38,11 @@ def review(
     comments_seen: int | None,
 ) -> Feedback:
     with changes.writing(database) as connection:
-        row = _locked(connection, feedback_id, if_seq)
+        row = _locked(connection, feedback_id)
+        said = threads.said_under(connection, request.idempotency_key, [row.id])
+        if _is_retry(request, said.get(row.id)):
+            return queue.feedback_of(row)
+        _check_seq(row, if_seq)
         if request.better_answer and row.kind != "rating":
             raise InvalidInput("A remark is about no one answer, so it takes no better answer.")
         if comments_seen is not None and _is_repeat(connection, row.id, request, comments_seen):
@@ -52,6 +56,13 @@ def review(
         return queue.feedback_of(queue.find(connection, row.id))
 
 
+def _is_retry(request: Request, said_under_its_key: str | None) -> bool:
+    """Then none of it is done again, since that could undo what a colleague has done since."""
+    if said_under_its_key not in (None, request.comment):
+        raise InvalidInput("That idempotency key was used for a different comment.")
+    return said_under_its_key is not None
+
+
 def _is_repeat(connection: Connection, feedback_id: str, request: Request, seen: int) -> bool:
     """The last comment counts too: after a lost reply, a reload may keep the text in its field."""
     thread = threads.comments_on(connection, feedback_id) if request.comment else ()
@@ -62,7 +73,8 @@ def _is_repeat(connection: Connection, feedback_id: str, request: Request, seen:
 def triage(database: Database, feedback_id: str, request: Request, if_seq: int | None) -> Feedback:
     """The comment takes the place of those without a name, as when there could be only one."""
     with changes.writing(database) as connection:
-        row = _locked(connection, feedback_id, if_seq)
+        row = _locked(connection, feedback_id)
+        _check_seq(row, if_seq)
         work = kept = Work.loads(row.work)
         if request.comment is not None and request.comment == work.comment:
             request = replace(request, comment=None)
@@ -128,12 +140,14 @@ def _review_batches(database: Database, batches: Iterable[_Batch], request: Requ
     for ids, is_meant in batches:
         with changes.writing(database) as connection:
             locked = _lock(connection, ids)
+            said = threads.said_under(connection, request.idempotency_key, ids)
             now, edits = clock.now(), []
             for row in connection.execute(_HELD.where(feedback.c.id.in_(ids))).all():
                 if row.kind and row.session in locked and is_meant(connection, row):
                     work = Work.loads(row.work)
                     try:
-                        edits.append((row, work, work.after(request, row.seq, now)))
+                        if not _is_retry(request, said.get(row.id)):
+                            edits.append((row, work, work.after(request, row.seq, now)))
                     except InvalidInput as error:
                         refused, reason = refused + 1, error
             changed += _save(connection, edits, request)
@@ -149,13 +163,16 @@ def _lock(connection: Connection, feedback_ids: Sequence[str]) -> set[int]:
     return set(connection.scalars(lock.order_by(sessions.c.position).with_for_update()))
 
 
-def _locked(connection: Connection, feedback_id: str, if_seq: int | None) -> Any:
+def _locked(connection: Connection, feedback_id: str) -> Any:
     row = queue.find(connection, feedback_id) if _lock(connection, [_id(feedback_id)]) else None
     if row is None:
         raise TargetNotFound(queue.GONE)
+    return row
+
+
+def _check_seq(row: Any, if_seq: int | None) -> None:
     if if_seq not in (None, row.seq):
         raise VersionConflict(queue.feedback_of(row))
-    return row
 
 
 def _save(connection: Connection, edits: Sequence[_Edit], request: Request) -> int:
@@ -176,8 +193,9 @@ def _save(connection: Connection, edits: Sequence[_Edit], request: Request) -> i
     upkeep.unindex_labels(connection, [key for key, *_ in relabelled])
     upkeep.index_labels(connection, relabelled)
     if request.comment:
-        said = to_json(request.comment)[0], request.by, clock.now()
-        bulk.insert(connection, comments, _TEXT_COLUMNS, [(row.id, *said) for row, *_ in edits])
+        said = to_json(request.comment)[0], request.by, clock.now(), request.idempotency_key
+        columns = (*_TEXT_COLUMNS, "idempotency_key")
+        bulk.insert(connection, comments, columns, [(row.id, *said) for row, *_ in edits])
     answers = [
         (row.id, to_json(new.better_answer.value)[0], *new.better_answer[1:])
         for row, old, new in edits

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection, select
 
 from sayso.inbox import bulk
-from sayso.inbox.review.work import Work
+from sayso.inbox.review.work import NO_WORK, Work
 from sayso.inbox.schema import better_answers, comments, feedback, label_values, reviews
 from sayso.ranges import Ranges
 from sayso.storage.scrubbing import ask_for_scrub
@@ -37,7 +37,7 @@ def erase(connection: Connection, session: int, seqs: Ranges, erased: Sequence[s
     for ids in bulk.chunks(doomed):
         for table in (reviews, label_values, *_TEXTS):
             connection.execute(table.delete().where(table.c.feedback_id.in_(ids)))
-        unworked = feedback.update().values(state="open", assignee="", reviewed=False)
+        unworked = feedback.update().values(NO_WORK.indexed(0))
         connection.execute(unworked.where(feedback.c.id.in_(ids)))
         ask_for_scrub(connection)
     return doomed

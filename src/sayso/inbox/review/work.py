@@ -49,23 +49,32 @@ class Work:
     def label_names(self) -> tuple[str, ...]:
         return tuple(label.value for label in self.labels)
 
-    def state_of(self, seq: int) -> str:
-        """Nobody has judged a later version, so that is open."""
-        return str(self.state.value) if self.state_seq == seq else "open"
+    @property
+    def state_name(self) -> str:
+        return str(self.state.value or "open")
+
+    def is_changed_since_state(self, seq: int) -> bool:
+        """It was an earlier version that the team resolved or ignored. What is open gets read."""
+        return self.state_name != "open" and self.state_seq != seq
 
     def indexed(self, seq: int) -> dict[str, Any]:
         """The columns of `feedback` that filters read, for its version at `seq`."""
-        state = self.state_of(seq)
-        is_reviewed = state != "open" or self.better_answer.value is not None
-        return {"state": state, "assignee": self.assignee.value or "", "reviewed": is_reviewed}
+        is_changed = self.is_changed_since_state(seq)
+        # A correction that nobody has read must not get into a dataset of reviewed rows.
+        is_judged = self.state_name != "open" and not is_changed
+        return {
+            "state": self.state_name,
+            "assignee": self.assignee.value or "",
+            "reviewed": is_judged or self.better_answer.value is not None,
+            "changed_since_state": is_changed or None,
+        }
 
     def shown(self, seq: int) -> dict[str, Any]:
         """The fields of `Feedback`."""
-        values = self.indexed(seq)
-        return values | {
+        return self.indexed(seq) | {
             "state_by": self.state.by,
             "state_at": self.state.time,
-            "reopened_from": None if self.state.value == values["state"] else self.state.value,
+            "changed_since_state": self.is_changed_since_state(seq),
             "assignee": self.assignee.value,
             "assignee_by": self.assignee.by,
             "assignee_at": self.assignee.time,
@@ -93,7 +102,8 @@ class Work:
         def differs(wanted: str | None, held: Signed) -> bool:
             return wanted is not None and wanted != (held.value or "")
 
-        if request.state and request.state != self.state_of(seq):
+        is_confirmed = self.is_changed_since_state(seq)  # for this version, it is not there yet
+        if request.state and (request.state != self.state_name or is_confirmed):
             changed |= {"state": signed(request.state), "state_seq": seq}
         if differs(request.assignee, self.assignee):
             changed["assignee"] = signed(request.assignee or "")

@@ -43,6 +43,8 @@ def upgrade() -> None:
         "feedback", sa.Column("reviewed", sa.Boolean, nullable=False, server_default=sa.false())
     )
     op.execute("UPDATE feedback SET reviewed = true WHERE state <> 'open' AND kind IS NOT NULL")
+    op.add_column("feedback", sa.Column("changed_since_state", sa.Boolean))
+    _index_feedback("changed_since_state", "changed_since_state IS NOT NULL")
     _index_feedback("assignee", "kind IS NOT NULL")
     _index_feedback("reviewed", "kind IS NOT NULL")
     _index_feedback("rater", "rater IS NOT NULL")
@@ -88,6 +90,7 @@ def _create_tables() -> sa.Table:
             sa.Column("time", sa.BigInteger),
         )
         op.create_index(f"{name}_feedback", name, ["feedback_id"])
+    op.add_column("comments", sa.Column("idempotency_key", sa.Text))
     op.create_table(
         "label_values",
         sa.Column("feedback_id", sa.Text, primary_key=True),
