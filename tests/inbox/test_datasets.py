@@ -130,9 +130,37 @@ def test_a_better_answer_wins_and_an_ignored_rating_makes_no_row(inbox):
         "resolved": None
     }
     labels = {text(r["prompt"])[0]: r["label"] for r in made("kto")}
-    assert {name for name in labels if labels[name]} == {"liked", "right"}
+    assert {name for name in labels if labels[name]} == {"right"}
     assert text(made("sft", (), state="ignored")[0]["messages"]) == ["spam", "Buy pills"]
     assert len(made("jsonl", ())) == len(cases)
+
+
+@sqlite_only
+def test_a_text_that_only_repeats_the_answer_is_no_better_one(inbox):
+    ingest(inbox, *exchange("same", "same", "A\nB\n", correction="A\r\nB"))
+    ingest(inbox, *exchange("upheld", "upheld", " A\nB\n"))
+    inbox.review(next(inbox.feedback(Filters(session="upheld"))).id, better_answer="A\nB")
+    assert rows(inbox, "dpo") == []
+    assert [text(r["messages"]) for r in rows(inbox, "sft")] == [["upheld", " A\nB\n"]]
+    assert [(*text(r["prompt"]), r["expected"]) for r in rows(inbox, "eval")] == [("same", None)]
+
+
+@sqlite_only
+def test_a_pair_repeats_no_correction_and_chooses_no_overruled_answer(host, inbox):
+    session = host.sessions.create("s")
+    session.feedback.put(session.sync(chat("Q", "Bad"))[-1].id, "negative", correction="Good")
+    for answer in ("Good", "Flattering"):
+        session.feedback.put(session.sync(chat("Q", answer))[-1].id, "positive")
+    host.flush()
+
+    def preferences():
+        return sorted(text(r["chosen"] + r["rejected"]) for r in rows(inbox, "dpo"))
+
+    assert preferences() == [["Flattering", "Bad"], ["Good", "Bad"]]
+    flattering = session.messages()[-1].id
+    [item] = (one for one in inbox.feedback() if one.message_id == flattering)
+    inbox.review(item.id, better_answer="Good")
+    assert preferences() == [["Good", "Bad"], ["Good", "Flattering"]]
 
 
 def test_the_teams_work_is_in_jsonl_and_is_text_in_csv(inbox):
@@ -200,6 +228,35 @@ def test_each_row_has_the_tools_that_its_answer_had(open_host, inbox, tmp_path):
     assert not rows(inbox, "kto", rating="positive", skips={"turn": 1, "incomplete": 1})
     [row] = rows(inbox, "kto", session="turn", turns=True)
     assert (row["lacksContext"], "tools" in row) == (True, False)
+
+
+@sqlite_only
+def test_an_answer_whose_tools_are_not_here_makes_no_row(host, inbox):
+    session = host.sessions.create("s")
+    answer = session.sync(chat("Q", "A"), tools=TOOLS)[-1]
+    session.fork(through_seq=answer.seq).feedback.put(answer.id, "positive")
+    session.feedback.put(answer.id, "positive")
+    host.flush()
+    assert [r["tools"] for r in rows(inbox, "sft", skips={"incomplete": 1})] == [COLUMN]
+    session.sharing.revoke()
+    session.clear()
+    session.feedback.put(session.sync(chat("R", "B"), tools=TOOLS)[-1].id, "positive")
+    host.flush()
+    assert rows(inbox, "sft", skips={"incomplete": 2}) == []
+    assert [r["lacksContext"] for r in rows(inbox, "jsonl")] == [True, True]
+
+
+@sqlite_only
+def test_a_single_turn_with_a_message_left_out_makes_no_row(host, inbox):
+    for name, at in {"question": 1, "call": 2, "result": 3, "nothing": None}.items():
+        session = host.sessions.create(name)
+        turns = [("system", "S"), ("user", "Q"), ("assistant", [call({})]), ("tool", [RESULT])]
+        ids = [session.add_message(*turn).id for turn in turns]
+        answer = session.add_message("assistant", name)
+        session.feedback.put(answer.id, "positive", share="turn", omit=[ids[at]] if at else [])
+    host.flush()
+    [row] = rows(inbox, "sft", turns=True, skips={"incomplete": 3})
+    assert text(row["messages"]) == ["Q", "", "ok", "nothing"]
 
 
 @sqlite_only

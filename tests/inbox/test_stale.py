@@ -77,7 +77,9 @@ def test_files_work_as_people_save_them(inbox, earlier, tmp_path):
             assert list(inbox.stale(tmp_path / "ids")) == [StaleRow(gone, "withdrawn", line)]
     in_excel = files["csv"].decode("utf-8-sig").encode("cp1252")
     assert found(inbox, in_excel) == found(inbox, files["csv"])
-    assert found(inbox, b"") == {}
+    for nothing in (b"", b"\r\n", b"[]", b",,\n", files["csv"].splitlines()[0]):
+        with pytest.raises(InvalidInput, match="no rows"):
+            found(inbox, nothing)
     total = files["csv"] + b"Total" + b"," * 24
     for broken in (
         files["kto"][:-20],
@@ -85,6 +87,7 @@ def test_files_work_as_people_save_them(inbox, earlier, tmp_path):
         b'{"prompt": []}',
         total,
         b"secret words",
+        f"{gone}\nid\n{kept}\n".encode(),
     ):
         with pytest.raises(InvalidInput, match=r"Line \d+") as refusal:
             found(inbox, broken)
@@ -99,6 +102,8 @@ def test_an_earlier_releases_jsonl_is_known_by_its_sessions(inbox, earlier):
     rows = [json.loads(line) for line in (files["jsonl"] + remark).splitlines()]
     old = [{key: row[key] for key in row.keys() - {"id", "version"}} for row in rows]
     assert {row.id for row in inbox.stale(old)} == {ids[name] for name in SINCE}
+    resaved = [row | {"time": "1/1/1970 0:00"} for row in old if row["sessionId"] == "kept"]
+    assert [row.reason for row in inbox.stale(resaved)] == ["maybe-replaced"] * 2
     inbox.erase("kept")
     assert [row.line for row in inbox.stale(old)] == list(range(1, len(old) + 1))
 

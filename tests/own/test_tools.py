@@ -122,6 +122,22 @@ def test_they_go_home_with_a_turn_that_is_taken_back(sayso, session, receiver, e
     assert receiver.raw.count(b"book_clinic") == (now is OTHER)
 
 
+@pytest.mark.parametrize("share", ["turn", "session"])
+def test_a_rating_of_an_answer_that_was_taken_back_has_its_tools_alone(
+    sayso, session, receiver, share
+):
+    session.sync(chat("a"))
+    rated = session.sync(chat("a", "b"), tools=TOOLS)[-1]
+    session.sync([*chat("a", "b")[:-1], chat("again")[1]], tools=OTHER)
+    session.sync(chat("a", "edited"))
+    preview = session.sharing.preview(message_id=rated.id, share=share)
+    session.feedback.put(rated.id, "negative", share=share)
+    assert sayso.flush(5)
+    assert b"Answer on b" in receiver.raw
+    agreed = [[FUNCTION]] if share == "session" else []
+    assert offered(preview.records) == offered(receiver.records) == agreed
+
+
 def test_revoked_tools_stay_home_when_they_are_given_again(sayso, session, receiver):
     session.feedback.put(session.sync(chat("a"), tools=TOOLS)[-1].id, "negative")
     assert sayso.flush(5)

@@ -107,6 +107,10 @@ class Drafter:
             exchange -= tools.around(self._log, exchange)
         freed = Ranges()
         if is_home and answer is not None:
+            if share == "session":  # its tools are logged after it, and went home with its turn
+                had = (message.tools_seq for message in self._log.messages_at([answer]))
+                own = Ranges.of(seq for seq in had if seq is not None) & turn.seqs
+                exchange |= own & tools.around(self._log, own)
             freed = self._home().freed_by_rating(answer, number, exchange)
         others = self._other_raters(rater) if share == "session" else Ranges()
         conversation = Conversation(last, shareable, exchange, freed, others)

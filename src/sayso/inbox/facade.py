@@ -347,7 +347,7 @@ class Inbox:
         """The rows of an earlier export that were withdrawn, erased or replaced since.
 
         Give the export or a list of its ids, as a path or a binary file, or else the rows or ids
-        themselves. Raises `InvalidInput` on reaching one that is neither.
+        themselves. Raises `InvalidInput` on reaching one that is neither, or if there is none.
         """
         if isinstance(exported, str | os.PathLike):
             with open(exported, "rb") as file:

@@ -1,6 +1,6 @@
 """What the model saw before a message, read in pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -73,6 +73,25 @@ def exchange_of(connection: Connection, row: Any, context: Context) -> Context:
     spans = _within(_seen(connection, row.session, shares.flat()[0], context.answer.seq), shares)
     is_here = not shares - Ranges.loads(row.received) - Ranges.loads(row.erased_asides)
     return replace(context, spans=spans, whole=is_here and row.prompt != "mixed")
+
+
+def is_unbroken(exchange: Iterable[ReceivedMessage]) -> bool:
+    """Whether it has its question, and a result for each call and a call for each result.
+
+    A share has gaps for many reasons, so only this shows that the person left one of those out.
+    """
+    unanswered = 0
+    for at, message in enumerate(exchange):
+        if at == 0 and message.role != "user":
+            return False
+        calls = [p for p in message.parts if p["type"] == "tool_call" and not p.get("server")]
+        results = [p for p in message.parts if p["type"] == "tool_call_response"]
+        if message.role == "tool":
+            unanswered -= len(results) or 1
+        else:  # a message can hold the results of its own calls
+            answered = [result.get("id") for result in results]
+            unanswered += sum(call.get("id") not in answered for call in calls)
+    return unanswered == 0
 
 
 def _messages_before(connection: Connection, row: Any) -> Context:

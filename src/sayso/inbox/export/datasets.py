@@ -13,6 +13,7 @@ from sayso.inbox.schema import feedback
 from sayso.storage.database import Database
 
 IS_RATING = feedback.c.rating.is_not(None)
+_FACTS = ("model", "app", "appVersion", "metadata", "usage")
 
 
 def jsonl(source: Source, conditions: Conditions) -> Rows:
@@ -34,7 +35,9 @@ def kto(source: Source, conditions: Conditions) -> Rows:
 
 
 def sft(source: Source, conditions: Conditions) -> Rows:
-    def row(example: Example) -> Row:
+    def row(example: Example) -> Row | None:
+        if not (example.better or example.is_liked):
+            return None  # its correction only repeats it
         return training_row(source, example, "messages", example.better or example.answer)
 
     return _each(source, _ratings(source, conditions, "positive"), "training", row)
@@ -43,9 +46,9 @@ def sft(source: Source, conditions: Conditions) -> Rows:
 def evaluation(source: Source, conditions: Conditions) -> Rows:
     def row(example: Example) -> Row | None:
         item, answer = example.item, example.answer[0]
-        if example.better == example.answer:
+        if example.is_liked and not example.better:
             return None  # the answer was right after all
-        facts = {name: fields_of(item)[name] for name in _FACTS}
+        facts = {name: value for name, value in fields_of(item).items() if name in _FACTS}
         return example.row(
             "prompt",
             [],
@@ -62,9 +65,6 @@ def evaluation(source: Source, conditions: Conditions) -> Rows:
         )
 
     return _each(source, _ratings(source, conditions, "negative"), "evaluating", row)
-
-
-_FACTS = ("model", "app", "appVersion", "metadata", "usage")
 
 
 def training_row(source: Source, example: Example, key: str, ending: Chat, **fields: Any) -> Row:

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import webencodings
 
 from sayso.errors import InvalidInput
+from sayso.inbox.export import versions
 
 _KEYS = ("id", "version", "lifecycleId", "messageId", "rater", "time")
 _COLUMNS = {key.lower(): key for key in _KEYS}
@@ -33,7 +34,8 @@ def read(file: BinaryIO) -> Numbered:
             if "id" in names or "lifecycleId" in names:
                 return _table_rows(names, (text for _, text in lines), delimiter, number)
         above.append((number, line))
-        if len(above) > _LINES_BEFORE_HEADING:
+        # What stands above a heading is passed over, so it must hold no id.
+        if len(above) > _LINES_BEFORE_HEADING or versions.ID.search(line.lower()):
             break
     cells = ((number, line.strip(' \t\r\n,;"')) for number, line in chain(above, lines))
     return ((number, cell) for number, cell in cells if cell)

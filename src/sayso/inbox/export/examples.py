@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from sayso.inbox.export import chat, versions
-from sayso.inbox.export.context import Context, context_of, exchange_of, is_unchanged
+from sayso.inbox.export.context import Context, context_of, exchange_of, is_unbroken, is_unchanged
 from sayso.inbox.export.rows import Chat, Prompt, Row
 from sayso.inbox.export.skips import Skip
 from sayso.inbox.export.templates import TrainingPrompt, for_template
@@ -42,8 +42,9 @@ class Example:
 
     @property
     def expected(self) -> str | None:
-        """A reviewer's word outranks the rater's."""
-        return self.item.better_answer or self.item.correction
+        """What the answer should have been instead. A reviewer's word outranks the rater's."""
+        text = self.item.better_answer or self.item.correction
+        return text if text and not self._is_the_answer(text) else None
 
     @property
     def better(self) -> Chat:
@@ -51,13 +52,21 @@ class Example:
 
     @property
     def is_liked(self) -> bool:
-        """By its rater, or by a reviewer who gave this very answer as the better one."""
-        is_upheld = bool(self.item.better_answer) and self.better == self.answer
-        return self.item.rating == "positive" or is_upheld
+        """A reviewer's better answer decides, by being this very answer or another."""
+        if self.item.better_answer:
+            return self.expected is None
+        return self.item.rating == "positive"
 
     def row(self, key: str, ending: Chat, **fields: Any) -> Row:
         identity = {"id": self.item.id, "version": self.version}
         return Row((self.item.id,), key, self.prompt, ending, fields | identity)
+
+    def _is_the_answer(self, text: str) -> bool:
+        """A form changes line endings, and the space around a text."""
+        [answer, *rest] = self.answer
+        if rest or answer.get("tool_calls"):
+            return False
+        return bool(answer["content"].strip().splitlines() == text.strip().splitlines())
 
 
 def examples(source: Source, rows: Iterable[Any], use: Use) -> Iterator[Example | Skip]:
@@ -81,6 +90,7 @@ def _example(source: Source, row: Any, use: Use) -> Iterator[Example | Skip]:
         prompt.close()
         with database.read() as connection:
             context = exchange_of(connection, row, context)
+        context.whole = context.whole and is_unbroken(context.messages(database))
         prompt, anchor = _read(database, context, use)
     with closing(prompt):
         with database.read() as connection:

@@ -12,9 +12,11 @@ from sayso.inbox.export.versions import JOIN
 from sayso.inbox.reading import catalog, queue
 from sayso.inbox.reading.filtering import Conditions
 
-_RATED = """
+_TABLES = """
     CREATE TABLE rated (id, liked, prompt, answer, family, anchor,
-        UNIQUE (prompt, family, anchor, liked, answer) ON CONFLICT IGNORE)
+        UNIQUE (prompt, family, anchor, liked, answer) ON CONFLICT IGNORE);
+    CREATE TABLE corrected (prompt, chosen, rejected,
+        UNIQUE (prompt, chosen, rejected) ON CONFLICT IGNORE)
 """
 _PAIRS = """
     SELECT liked, disliked, min(place) FROM (
@@ -26,7 +28,8 @@ _PAIRS = """
         SELECT up.id, down.id, (up.rowid << 31) + down.rowid, up.prompt, up.answer, down.answer
         FROM rated up JOIN rated down USING (prompt, anchor)
         WHERE up.liked AND NOT down.liked AND up.answer != down.answer
-    ) GROUP BY prompt, chosen, rejected ORDER BY min(place)
+    ) LEFT JOIN corrected USING (prompt, chosen, rejected) WHERE corrected.rowid IS NULL
+    GROUP BY prompt, chosen, rejected ORDER BY min(place)
 """
 
 
@@ -34,28 +37,34 @@ def dpo(source: Source, conditions: Conditions) -> Rows:
     ratings = queue.walk(source.database, conditions.also(IS_RATING))
     # An unnamed SQLite database is a temporary file. It holds digests and ids, and no text.
     with closing(sqlite3.connect("", check_same_thread=False)) as rated:
-        rated.execute(_RATED)
+        rated.executescript(_TABLES)
         for example in examples(source, ratings, "training"):
             if not isinstance(example, Example):
                 yield example
                 continue
-            if example.better and example.better != example.answer:
+            prompt = _digest([example.prompt.digest().hex(), example.tools])
+            answer = _digest(example.answer)
+            if example.better:
                 answers = {"chosen": example.better, "rejected": example.answer}
                 yield training_row(source, example, "prompt", [], **answers)
-            rated.execute("INSERT INTO rated VALUES (?,?,?,?,?,?)", _summary(source, example))
+                correction = prompt, _digest(example.better), answer
+                rated.execute("INSERT INTO corrected VALUES (?,?,?)", correction)
+            rating = example.item.id, example.is_liked, prompt, answer
+            kin = _family(source, example), example.anchor
+            rated.execute("INSERT INTO rated VALUES (?,?,?,?,?,?)", rating + kin)
         for liked, disliked, _ in rated.execute(_PAIRS):
             yield from _pair(source, liked, disliked)
 
 
-def _summary(source: Source, example: Example) -> tuple[Any, ...]:
-    prompt = hashlib.sha256(example.prompt.digest() + encoded(example.tools)).digest()
-    answer = hashlib.sha256(encoded(example.answer)).digest()
+def _digest(value: Any) -> bytes:
+    return hashlib.sha256(encoded(value)).digest()
+
+
+def _family(source: Source, example: Example) -> str:
     if example.lacks_context:  # "go on" may be said twice in a session, about different things
-        family = example.anchor
-    else:
-        with source.database.read() as connection:
-            family = catalog.root_id(connection, example.item)
-    return example.item.id, example.is_liked, prompt, answer, family, example.anchor
+        return example.anchor
+    with source.database.read() as connection:
+        return catalog.root_id(connection, example.item)
 
 
 def _pair(source: Source, liked: str, disliked: str) -> Rows:

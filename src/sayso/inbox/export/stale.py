@@ -20,7 +20,7 @@ from sayso.inbox.reading.filtering import storable
 from sayso.inbox.schema import changes, events, feedback, sessions
 from sayso.storage.database import Database
 
-_ID = re.compile(r"[0-9a-f]{32}(\+[0-9a-f]{32})?")
+_EXPORTED_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 _CHANGES_A_QUERY = 5000
 _LOSSES = (
     select(*changes.c["position", "feedback_id", "kind"])
@@ -48,11 +48,14 @@ Numbered = Iterable[tuple[int, Any]]  # each row or id, with its line
 def find(database: Database, rows: Numbered) -> Iterator[StaleRow]:
     with closing(sqlite3.connect("", check_same_thread=False)) as losses:  # a temporary file
         _note_losses(database, losses)
+        line = None
         for line, row in rows:
             with database.read() as connection:
                 name, reason = _judge(connection, losses, line, row)
             if reason:
                 yield StaleRow(name, reason, line)
+    if line is None:  # as from a failed download or a broken pipe, so no proof that all is well
+        raise InvalidInput("There are no rows or ids to check.")
 
 
 def _note_losses(database: Database, losses: sqlite3.Connection) -> None:
@@ -75,7 +78,7 @@ def _judge(
     if "id" not in row and row.get("lifecycleId"):
         return _judge_by_session(connection, losses, row)
     name, version = row.get("id"), row.get("version") or ""
-    if not (isinstance(name, str) and _ID.fullmatch(name := name.strip().lower())):
+    if not (isinstance(name, str) and versions.ID.fullmatch(name := name.strip().lower())):
         raise InvalidInput(
             f"Line {line} has no id from an export. An id is 32 hex digits, or two of those with "
             "a + between them. Training files from before exports had ids must be made again."
@@ -118,15 +121,20 @@ def _judge_by_session(
     found = connection.execute(_SESSIONS, {"lifecycle": storable(lifecycle_id or "")}).first()
     if found is None:
         return lifecycle_id or "", "unknown"
+    given = row.get("time")  # a spreadsheet may have saved it in a form of its own
+    has_time = type(given) is int or _EXPORTED_TIME.fullmatch(str(given))
     if message_id is None:
-        for name, time in connection.execute(_REMARKS, {"session": found.position}).all():
-            if row.get("time") in _spellings(time):
+        remarks = connection.execute(_REMARKS, {"session": found.position}).all()
+        for name, time in remarks:
+            if given in _spellings(time):
                 return name, None
-        return found.lifecycle_id, "erased"
+        return found.lifecycle_id, "maybe-replaced" if remarks and not has_time else "erased"
     name = digest(*found[1:], "item", message_id, rater)
     current = queue.find(connection, name)
     if current is not None and "time" in row:
-        return name, None if row["time"] in _spellings(current.time) else "replaced"
+        if given not in _spellings(current.time):
+            return name, "replaced" if has_time else "maybe-replaced"
+        return name, "maybe-replaced" if current.maybe_replaced else None
     reason = _reason(connection, losses, name, None)
     return name, "erased" if reason == "unknown" else reason
 

@@ -28,24 +28,22 @@ _EVENT = select(*events.c["withheld", "data"]).where(
 
 
 def offered_for(connection: Connection, row: Any, answer: Message) -> tuple[_Tools | None, bool]:
-    """The tools, and whether the prompt counts as whole with these. `row` is a row of the queue.
+    """The tools, and false if the answer had some that are not here. `row` is a row of the queue.
 
-    Tools that a `session` share kept home cost no row, as a turn that was taken back costs none.
+    They are part of the prompt: without them, a row teaches a model to call what it was not given.
     """
-    seq, shares = answer.tools_seq, Ranges.loads(row.shares)
+    seq = answer.tools_seq
     kind = _IMPORTED if seq is None else TOOLS
     event = connection.execute(
         _EVENT, {"session": row.session, "seq": seq or 0, "of": kind}
     ).first()
-    data = from_json(event.data) if event else None
+    data: Any = from_json(event.data) if event else None
     if seq is None:
-        return _in_file(data) if 0 in shares and isinstance(data, dict) else None, True
-    if event is not None and event.withheld:
+        is_shared = isinstance(data, dict) and 0 in Ranges.loads(row.shares)
+        return _in_file(data) if is_shared else None, True
+    if event is None or event.withheld or not is_for(answer.seq, kind, data):
         return None, False
-    if data is not None and is_for(answer.seq, kind, data):
-        return _as_openai(data.get("tools")), True
-    is_awaited = seq in shares and seq not in Ranges.loads(row.received)
-    return None, row.share == "session" and not is_awaited
+    return _as_openai(data.get("tools")), True
 
 
 def _in_file(about: dict[str, Any]) -> _Tools | None:

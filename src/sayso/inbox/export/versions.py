@@ -5,6 +5,7 @@ import zlib
 from typing import Any
 
 JOIN = "+"  # between the two ids, and the two versions, of a pair
+ID = re.compile(r"[0-9a-f]{32}(\+[0-9a-f]{32})?")
 VERSION = re.compile(r"v([0-9]{1,19})(-[0-9a-f]{8})?")
 
 
