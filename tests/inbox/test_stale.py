@@ -78,8 +78,8 @@ def test_files_work_as_people_save_them(inbox, earlier, tmp_path):
     in_excel = files["csv"].decode("utf-8-sig").encode("cp1252")
     assert found(inbox, in_excel) == found(inbox, files["csv"])
     for nothing in (b"", b"\r\n", b"[]", b",,\n", files["csv"].splitlines()[0]):
-        with pytest.raises(InvalidInput, match="no rows"):
-            found(inbox, nothing)
+        rows = inbox.stale(io.BytesIO(nothing))
+        assert (list(rows), rows.checked) == ([], 0)
     total = files["csv"] + b"Total" + b"," * 24
     for broken in (
         files["kto"][:-20],
@@ -135,6 +135,8 @@ def test_the_command_lists_them(earlier, cli, database, tmp_path):
     (tmp_path / "f.csv").write_bytes(files["csv"])
     done = cli("inbox", "stale", "f.csv", "--database", database)
     assert done.stdout.splitlines()[0] == f"{ids['withdrawn']}\twithdrawn\tline 4"
-    assert "Found 7 stale rows: 4 erased, 2 replaced, 1 withdrawn." in done.stderr
+    assert "Found 7 stale in 8 rows: 4 erased, 2 replaced, 1 withdrawn." in done.stderr
     piped = cli("inbox", "stale", "-", "--json", "--database", database, input=ids["revoked"])
     assert json.loads(piped.stdout) == {"id": ids["revoked"], "reason": "erased", "line": 1}
+    empty = cli("inbox", "stale", "-", "--database", database, input="")
+    assert empty.stderr.strip() == "There were no rows to check."

@@ -64,14 +64,16 @@ def stale(
         fail(f"Cannot read {file}: {error.strerror}.")
     reasons: Counter[str] = Counter()
     with stream, open_inbox(database) as inbox:
-        for row in inbox.stale(stream):
+        rows = inbox.stale(stream)
+        for row in rows:
             reasons[row.reason] += 1
             if as_json:
                 print_json(asdict(row))
             else:
                 print(f"{one_line(row.id)}\t{row.reason}\tline {row.line}")
     why = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
-    say(f"Found {count(reasons.total(), 'stale row')}{why and ': '}{why}.", stderr=True)
+    found = f"{reasons.total():,} stale in {count(rows.checked, 'row')}{why and ': '}{why}"
+    say(f"Found {found}." if rows.checked else "There were no rows to check.", stderr=True)
     if "unknown" in reasons:
         say("An unknown id is from another inbox, or newer than its restored backup.", stderr=True)
 

@@ -27,6 +27,7 @@ from sayso.log.spans import Span
 if TYPE_CHECKING:
     from sayso.inbox.app import create_app
     from sayso.inbox.export import Export
+    from sayso.inbox.export.stale import StaleRows
     from sayso.inbox.facade import Inbox
     from sayso.inbox.reviewers import Reviewer
 
@@ -51,12 +52,19 @@ __all__ = [
     "Reviewer",
     "Span",
     "StaleRow",
+    "StaleRows",
     "Tally",
     "create_app",
 ]
 
 # Imported on first use: `--help` needs no database library, and reading needs no web framework.
-_MODULES = {"Export": "export", "Inbox": "facade", "Reviewer": "reviewers", "create_app": "app"}
+_MODULES = {
+    "Export": "export",
+    "Inbox": "facade",
+    "Reviewer": "reviewers",
+    "StaleRows": "export.stale",
+    "create_app": "app",
+}
 
 if not TYPE_CHECKING:
 

@@ -1,12 +1,11 @@
 """`Inbox`: read, review, erase and export what has arrived."""
 
-import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
-from typing import Any, BinaryIO, Self, cast
+from typing import Any, Self
 
 from pydantic import Field, field_validator
 from sqlalchemy import ColumnElement, Connection, select
@@ -14,7 +13,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from sayso import clock
 from sayso.errors import InvalidInput, StorageError, TargetNotFound
 from sayso.inbox import changes, erasure, schema, scrubbing
-from sayso.inbox.export import Export, earlier, stale
+from sayso.inbox.export import Export, earlier
+from sayso.inbox.export.stale import StaleRows
 from sayso.inbox.forward.targets import Targets
 from sayso.inbox.ingest import raters
 from sayso.inbox.journal.keeper import Journal
@@ -31,7 +31,6 @@ from sayso.inbox.model import (
     Overview,
     QueuePage,
     ReceivedSession,
-    StaleRow,
     State,
 )
 from sayso.inbox.reading import catalog, conversation, overview, queue, stored
@@ -341,23 +340,13 @@ class Inbox:
         conditions, ignored = self._conditions(filters), filters.state == "ignored"
         return Export(self._database, format, conditions, turns=turns, ignored=ignored)
 
-    def stale(
-        self, exported: str | os.PathLike[str] | BinaryIO | Iterable[str | Mapping[str, Any]]
-    ) -> Iterator[StaleRow]:
+    def stale(self, exported: earlier.Exported) -> StaleRows:
         """The rows of an earlier export that were withdrawn, erased or replaced since.
 
         Give the export or a list of its ids, as a path or a binary file, or else the rows or ids
-        themselves. Raises `InvalidInput` on reaching one that is neither, or if there is none.
+        themselves. Raises `InvalidInput` on reaching one that is neither.
         """
-        if isinstance(exported, str | os.PathLike):
-            with open(exported, "rb") as file:
-                yield from self.stale(file)
-        elif isinstance(exported, io.TextIOBase):
-            raise InvalidInput("Open the export in binary mode, or give its path.")
-        elif hasattr(exported, "read"):
-            yield from stale.find(self._database, earlier.read(cast(BinaryIO, exported)))
-        else:
-            yield from stale.find(self._database, enumerate(exported, 1))
+        return StaleRows(self._database, earlier.read(exported))
 
     def close(self) -> None:
         self._database.close()

@@ -3,9 +3,10 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import webencodings
 
@@ -17,11 +18,24 @@ _COLUMNS = {key.lower(): key for key in _KEYS}
 _DELIMITERS = ",;\t"
 _LINES_BEFORE_HEADING = 10
 
-Numbered = Iterator[tuple[int, Any]]
+Exported = str | os.PathLike[str] | BinaryIO | Iterable[str | Mapping[str, Any]]
+Numbered = Iterator[tuple[int, Any]]  # each row or id, with the line on which it starts
 
 
-def read(file: BinaryIO) -> Numbered:
-    """Each row or id, with the line on which it starts. Ids are ASCII, whatever the encoding."""
+def read(exported: Exported) -> Numbered:
+    if isinstance(exported, str | os.PathLike):
+        with open(exported, "rb") as file:
+            yield from _rows(file)
+    elif isinstance(exported, io.TextIOBase):
+        raise InvalidInput("Open the export in binary mode, or give its path.")
+    elif hasattr(exported, "read"):
+        yield from _rows(cast(BinaryIO, exported))
+    else:
+        yield from enumerate(exported, 1)
+
+
+def _rows(file: BinaryIO) -> Numbered:
+    """Ids are ASCII, whatever the encoding."""
     lines = enumerate(_lines(file), 1)
     above: list[tuple[int, str]] = []
     for number, line in lines:

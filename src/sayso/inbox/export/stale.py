@@ -2,16 +2,17 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from itertools import zip_longest
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from sqlalchemy import Connection, bindparam, select
 
 from sayso.errors import InvalidInput
 from sayso.inbox.export import versions
+from sayso.inbox.export.earlier import Numbered
 from sayso.inbox.export.spreadsheet import TIME, as_typed
 from sayso.inbox.ingest.records import digest
 from sayso.inbox.model import StaleReason, StaleRow
@@ -42,20 +43,29 @@ _REMARKS = select(*feedback.c["id", "time"]).where(
     feedback.c.session == bindparam("session"), feedback.c.kind == "remark"
 )
 
-Numbered = Iterable[tuple[int, Any]]  # each row or id, with its line
 
+class StaleRows:
+    """An iterator, found as you read it. `checked` counts the rows and ids so far, stale or not."""
 
-def find(database: Database, rows: Numbered) -> Iterator[StaleRow]:
-    with closing(sqlite3.connect("", check_same_thread=False)) as losses:  # a temporary file
-        _note_losses(database, losses)
-        line = None
-        for line, row in rows:
-            with database.read() as connection:
-                name, reason = _judge(connection, losses, line, row)
-            if reason:
-                yield StaleRow(name, reason, line)
-    if line is None:  # as from a failed download or a broken pipe, so no proof that all is well
-        raise InvalidInput("There are no rows or ids to check.")
+    def __init__(self, database: Database, rows: Numbered) -> None:
+        self.checked = 0
+        self._found = self._find(database, rows)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> StaleRow:
+        return next(self._found)
+
+    def _find(self, database: Database, rows: Numbered) -> Iterator[StaleRow]:
+        with closing(sqlite3.connect("", check_same_thread=False)) as losses:  # a temporary file
+            _note_losses(database, losses)
+            for line, row in rows:
+                with database.read() as connection:
+                    name, reason = _judge(connection, losses, line, row)
+                self.checked += 1
+                if reason:
+                    yield StaleRow(name, reason, line)
 
 
 def _note_losses(database: Database, losses: sqlite3.Connection) -> None:
