@@ -111,7 +111,10 @@ class Drafter:
                 had = (message.tools_seq for message in self._log.messages_at([answer]))
                 own = Ranges.of(seq for seq in had if seq is not None) & turn.seqs
                 exchange |= own & tools.around(self._log, own)
-            freed = self._home().freed_by_rating(answer, number, exchange)
+            home = self._home()
+            freed = home.freed_by_rating(answer, number, exchange)
+            spans = span_ties.only_about(self._log, freed | (exchange & shareable))
+            freed |= spans & (home.of("taken-back") - home.of("revoked", "cleared", "omitted"))
         others = self._other_raters(rater) if share == "session" else Ranges()
         conversation = Conversation(last, shareable, exchange, freed, others)
         seqs = scope(share, conversation)
