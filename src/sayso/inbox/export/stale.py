@@ -2,16 +2,17 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from itertools import zip_longest
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from sqlalchemy import Connection, bindparam, select
 
 from sayso.errors import InvalidInput
 from sayso.inbox.export import versions
+from sayso.inbox.export.earlier import Numbered
 from sayso.inbox.export.spreadsheet import TIME, as_typed
 from sayso.inbox.ingest.records import digest
 from sayso.inbox.model import StaleReason, StaleRow
@@ -20,7 +21,7 @@ from sayso.inbox.reading.filtering import storable
 from sayso.inbox.schema import changes, events, feedback, sessions
 from sayso.storage.database import Database
 
-_ID = re.compile(r"[0-9a-f]{32}(\+[0-9a-f]{32})?")
+_EXPORTED_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 _CHANGES_A_QUERY = 5000
 _LOSSES = (
     select(*changes.c["position", "feedback_id", "kind"])
@@ -42,17 +43,29 @@ _REMARKS = select(*feedback.c["id", "time"]).where(
     feedback.c.session == bindparam("session"), feedback.c.kind == "remark"
 )
 
-Numbered = Iterable[tuple[int, Any]]  # each row or id, with its line
 
+class StaleRows:
+    """An iterator, found as you read it. `checked` counts the rows and ids so far, stale or not."""
 
-def find(database: Database, rows: Numbered) -> Iterator[StaleRow]:
-    with closing(sqlite3.connect("", check_same_thread=False)) as losses:  # a temporary file
-        _note_losses(database, losses)
-        for line, row in rows:
-            with database.read() as connection:
-                name, reason = _judge(connection, losses, line, row)
-            if reason:
-                yield StaleRow(name, reason, line)
+    def __init__(self, database: Database, rows: Numbered) -> None:
+        self.checked = 0
+        self._found = self._find(database, rows)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> StaleRow:
+        return next(self._found)
+
+    def _find(self, database: Database, rows: Numbered) -> Iterator[StaleRow]:
+        with closing(sqlite3.connect("", check_same_thread=False)) as losses:  # a temporary file
+            _note_losses(database, losses)
+            for line, row in rows:
+                with database.read() as connection:
+                    name, reason = _judge(connection, losses, line, row)
+                self.checked += 1
+                if reason:
+                    yield StaleRow(name, reason, line)
 
 
 def _note_losses(database: Database, losses: sqlite3.Connection) -> None:
@@ -75,7 +88,7 @@ def _judge(
     if "id" not in row and row.get("lifecycleId"):
         return _judge_by_session(connection, losses, row)
     name, version = row.get("id"), row.get("version") or ""
-    if not (isinstance(name, str) and _ID.fullmatch(name := name.strip().lower())):
+    if not (isinstance(name, str) and versions.ID.fullmatch(name := name.strip().lower())):
         raise InvalidInput(
             f"Line {line} has no id from an export. An id is 32 hex digits, or two of those with "
             "a + between them. Training files from before exports had ids must be made again."
@@ -118,15 +131,20 @@ def _judge_by_session(
     found = connection.execute(_SESSIONS, {"lifecycle": storable(lifecycle_id or "")}).first()
     if found is None:
         return lifecycle_id or "", "unknown"
+    given = row.get("time")  # a spreadsheet may have saved it in a form of its own
+    has_time = type(given) is int or _EXPORTED_TIME.fullmatch(str(given))
     if message_id is None:
-        for name, time in connection.execute(_REMARKS, {"session": found.position}).all():
-            if row.get("time") in _spellings(time):
+        remarks = connection.execute(_REMARKS, {"session": found.position}).all()
+        for name, time in remarks:
+            if given in _spellings(time):
                 return name, None
-        return found.lifecycle_id, "erased"
+        return found.lifecycle_id, "maybe-replaced" if remarks and not has_time else "erased"
     name = digest(*found[1:], "item", message_id, rater)
     current = queue.find(connection, name)
     if current is not None and "time" in row:
-        return name, None if row["time"] in _spellings(current.time) else "replaced"
+        if given not in _spellings(current.time):
+            return name, "replaced" if has_time else "maybe-replaced"
+        return name, "maybe-replaced" if current.maybe_replaced else None
     reason = _reason(connection, losses, name, None)
     return name, "erased" if reason == "unknown" else reason
 
