@@ -13,7 +13,7 @@ from sayso.inbox.forward import encoding, state, traces
 from sayso.inbox.forward.client import NotThereYet, PartlyRejected
 from sayso.inbox.forward.kinds.tool import Score, Tool
 from sayso.inbox.forward.ledger import Item, Job, Ledger
-from sayso.inbox.forward.outline import PlannedScore, PlannedTrace, outline
+from sayso.inbox.forward.outline import PlannedScore, PlannedTrace, outline, skeletons
 from sayso.inbox.forward.rounds import Round
 from sayso.inbox.ingest.records import digest
 from sayso.log.values import from_json, to_json
@@ -56,8 +56,9 @@ class Mirror:
             lifecycles = [job.lifecycle_id for job in round.jobs]
             sessions = state.sessions_of(connection, lifecycles)
             feedback = state.feedback_of(connection, lifecycles)
+            rows = skeletons(connection, [one.position for its in sessions.values() for one in its])
             for job in round.jobs:
-                given = sessions[job.lifecycle_id], feedback[job.lifecycle_id]
+                given = sessions[job.lifecycle_id], feedback[job.lifecycle_id], rows
                 round.guard([job], partial(self._plan, plans, connection, job, *given))
         known = {id for job in plans for id in job.items}
         unwanted = list(self._unwanted(plans))
@@ -78,6 +79,7 @@ class Mirror:
         job: Job,
         sessions: list[Any],
         feedback: list[Any],
+        rows: dict[int, list[Any]],
     ) -> None:
         """A withdrawal leaves a conversation where it is, but sends no more of it."""
         plan, before, covered = _Plan(), from_json(job.covered), {}
@@ -89,7 +91,7 @@ class Mirror:
             seqs = shared | Ranges.from_flat(before.get(str(session.position), []))
             seqs &= Ranges.loads(session.received)
             covered[str(session.position)] = seqs.flat()
-            planned, scores = outline(connection, session, seqs, its)
+            planned, scores = outline(connection, session, rows[session.position], seqs, its)
             plan.scores |= {score.feedback.id: score for score in scores}
             plan.traces |= {trace.key: trace for trace in planned}
         job.covered = to_json(covered)[0]

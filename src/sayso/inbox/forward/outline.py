@@ -21,15 +21,17 @@ from sayso.ranges import Ranges
 
 ROOT = "root"  # names the top span of a trace that has no rated one
 
-_its = events.c.session == bindparam("session")
-_MESSAGES = (
-    select(*events.c["seq", "type", "time", "answer_id", "only_hides", "before_seq", "withheld"])
-    .where(_its, events.c.type.in_(dsh.EVENT_ROLES))
-    .order_by(events.c.seq)
+_SKELETONS = (
+    select(*events.c["session", "seq", "type", "time", "withheld"])
+    .add_columns(*events.c["answer_id", "only_hides", "before_seq"])
+    .where(events.c.session.in_(bindparam("sessions", expanding=True)))
+    .where(events.c.type.in_([*dsh.EVENT_ROLES, SPAN]))
+    .order_by(*events.c["session", "seq"])
 )
 _SPANS = (
     select(*events.c["seq", "time", "data"])
-    .where(_its, events.c.type == SPAN, events.c.withheld.is_(None))
+    .where(events.c.session == bindparam("session"))
+    .where(events.c.type == SPAN, events.c.withheld.is_(None))
     .order_by(events.c.seq)
     .execution_options(yield_per=100)
 )
@@ -80,11 +82,23 @@ class _Step(NamedTuple):
     inputs: tuple[tuple[int, int], ...]
 
 
+def skeletons(connection: Connection, sessions: Sequence[int]) -> dict[int, list[Any]]:
+    """Each session's messages and spans, as rows without their data."""
+    found = defaultdict(list)
+    for row in connection.execute(_SKELETONS, {"sessions": sessions}):
+        found[row.session].append(row)
+    return found
+
+
 def outline(
-    connection: Connection, session: Any, covered: Ranges, given: Sequence[Any]
+    connection: Connection,
+    session: Any,
+    skeleton: Sequence[Any],
+    covered: Ranges,
+    given: Sequence[Any],
 ) -> tuple[list[PlannedTrace], list[PlannedScore]]:
     """Of the events among `covered`, and of the rows of feedback that are `given`."""
-    rows = connection.execute(_MESSAGES, {"session": session.position}).all() if covered else []
+    rows = [row for row in skeleton if row.type != SPAN]
     turns = list(_turns([row for row in rows if row.seq in covered], covered))
     turn_of = {row.seq: turn for turn in turns for row in turn.messages}
     seqs = sorted(turn_of)
@@ -100,7 +114,7 @@ def outline(
     traces = []
     places: dict[int, tuple[PlannedTrace, str]] = {}  # by an answer's seq
     was_read: set[Turn] = set()
-    for steps in _steps(connection, session, covered) if covered else ():
+    for steps in _steps(connection, session, covered) if len(rows) < len(skeleton) else ():
         its_seqs = {answers[id] for step in steps for id in step.outputs if id in answers}
         its_seqs.update(seq for step in steps if (seq := _last_read(step, seqs)) is not None)
         its = list(dict.fromkeys(turn_of[seq] for seq in sorted(its_seqs)))

@@ -67,12 +67,11 @@ def build(connection: Connection, trace: PlannedTrace, trace_id: str, mark: str)
 
 def _messages(connection: Connection, trace: PlannedTrace) -> list[ReceivedMessage]:
     seqs = list(dict.fromkeys(row.seq for turn in trace.turns for row in turn.rows))
-    found: dict[int, ReceivedMessage] = {}
-    for first, last in Ranges.of(seqs):
-        while page := stored.message_page(connection, trace.session.position, first, last):
-            found |= {message.seq: message for message in page}
-            if (first := page[-1].seq + 1) > last:
-                break
+    found = {
+        message.seq: message
+        for first, last in Ranges.of(seqs)
+        for message in stored.messages_between(connection, trace.session.position, first, last)
+    }
     withheld = [{"type": "text", "content": "[withheld]"}]
     return [
         message if message.parts or not message.withheld else replace(message, parts=withheld)

@@ -58,6 +58,14 @@ def message_page(
     return [_message(*row) for row in page]
 
 
+def messages_between(
+    connection: Connection, session: int, first: int, last: int
+) -> list[ReceivedMessage]:
+    """All of them, whatever their size."""
+    span = {"session": session, "first": first, "last": last}
+    return [_message(*row) for row in connection.execute(_MESSAGES, span)]
+
+
 def message_at(connection: Connection, session: int, seq: int | None) -> ReceivedMessage | None:
     span = {"session": session, "first": seq, "last": seq}
     row = None if seq is None else connection.execute(_MESSAGES, span).first()
