@@ -76,6 +76,7 @@ def measure(name, database, prepared):
                 headers = sending.PROTOBUF | sending.GZIP
                 client.post("/v1/logs", content=body, headers=headers).raise_for_status()
                 due |= dict.fromkeys(names, moment)
+            behind = time.monotonic() - moment
             arrived = _all_of(arrivals, total)
             delays = [arrived[key] - due[key] for key in due]
             inbox.forwarding.remove("live")
@@ -86,6 +87,7 @@ def measure(name, database, prepared):
     early, late = (statistics.median(part) for part in (delays[: 5 * RATE], delays[-5 * RATE :]))
     measured = f"median {early:.2f} s at first, {late:.2f} s at last; at most {max(delays):.2f} s"
     yield f"{name}: delay at {RATE} ratings a second for {SECONDS} s", measured, "does not grow"
+    yield f"{name}: the part of the last delay that was ingest's", f"{behind:.2f} s", ""
     yield f"{name}: a backlog of {total:,} ratings", f"{total / took:,.0f} a second", f"{RATE}"
 
 
