@@ -77,8 +77,18 @@ def test_files_work_as_people_save_them(inbox, earlier, tmp_path):
             assert list(inbox.stale(tmp_path / "ids")) == [StaleRow(gone, "withdrawn", line)]
     in_excel = files["csv"].decode("utf-8-sig").encode("cp1252")
     assert found(inbox, in_excel) == found(inbox, files["csv"])
-    assert found(inbox, b"") == {}
-    for broken in (files["kto"][:-20], files["csv"][:-60], b'{"prompt": []}', b"secret words"):
+    for nothing in (b"", b"\r\n", b"[]", b",,\n", files["csv"].splitlines()[0]):
+        rows = inbox.stale(io.BytesIO(nothing))
+        assert (list(rows), rows.checked) == ([], 0)
+    total = files["csv"] + b"Total" + b"," * 24
+    for broken in (
+        files["kto"][:-20],
+        files["csv"][:-60],
+        b'{"prompt": []}',
+        total,
+        b"secret words",
+        f"{gone}\nid\n{kept}\n".encode(),
+    ):
         with pytest.raises(InvalidInput, match=r"Line \d+") as refusal:
             found(inbox, broken)
         assert "secret" not in str(refusal.value)
@@ -92,6 +102,8 @@ def test_an_earlier_releases_jsonl_is_known_by_its_sessions(inbox, earlier):
     rows = [json.loads(line) for line in (files["jsonl"] + remark).splitlines()]
     old = [{key: row[key] for key in row.keys() - {"id", "version"}} for row in rows]
     assert {row.id for row in inbox.stale(old)} == {ids[name] for name in SINCE}
+    resaved = [row | {"time": "1/1/1970 0:00"} for row in old if row["sessionId"] == "kept"]
+    assert [row.reason for row in inbox.stale(resaved)] == ["maybe-replaced"] * 2
     inbox.erase("kept")
     assert [row.line for row in inbox.stale(old)] == list(range(1, len(old) + 1))
 
@@ -123,6 +135,8 @@ def test_the_command_lists_them(earlier, cli, database, tmp_path):
     (tmp_path / "f.csv").write_bytes(files["csv"])
     done = cli("inbox", "stale", "f.csv", "--database", database)
     assert done.stdout.splitlines()[0] == f"{ids['withdrawn']}\twithdrawn\tline 4"
-    assert "Found 7 stale rows: 4 erased, 2 replaced, 1 withdrawn." in done.stderr
+    assert "Found 7 stale in 8 rows: 4 erased, 2 replaced, 1 withdrawn." in done.stderr
     piped = cli("inbox", "stale", "-", "--json", "--database", database, input=ids["revoked"])
     assert json.loads(piped.stdout) == {"id": ids["revoked"], "reason": "erased", "line": 1}
+    empty = cli("inbox", "stale", "-", "--database", database, input="")
+    assert empty.stderr.strip() == "There were no rows to check."

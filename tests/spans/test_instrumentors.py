@@ -53,11 +53,14 @@ def instrumented(name, provider, **options):
     else:
         from opentelemetry.instrumentation.openai import OpenAIInstrumentor as Instrumentor
     with unpatched_afterwards():
-        Instrumentor().instrument(tracer_provider=provider, **options)
+        # With its default for this, OpenLLMetry records no prompt that has an inline image.
+        settings = {"upload_base64_image": None} if name == "openllmetry" else {}
+        instrumentor = Instrumentor(**settings)
+        instrumentor.instrument(tracer_provider=provider, **options)
         try:
             yield
         finally:
-            Instrumentor().uninstrument()
+            instrumentor.uninstrument()
 
 
 @contextmanager
@@ -182,6 +185,24 @@ def test_a_failed_call_leaves_its_type_and_not_its_text(
     assert len(failed) == 2
     assert all("BadRequestError" in json.dumps(span) for span in failed)
     assert all("status.message" in span["keptHome"] for span in failed)
+
+
+@pytest.mark.parametrize("name", ["openinference", "openai-v2", "openllmetry"])
+def test_a_question_with_a_large_image(sayso, provider, app, model, client, sent, name):
+    image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{'A' * 40_000}"}}
+    model.will_say(A1, A2)
+    messages = []
+    with instrumented(name, provider):
+        for question in (Q1, [{"type": "text", "text": Q2}, image]):
+            with app.request():
+                answer_id = ask(client, messages, question)
+
+    session = sayso.sessions.get("s1")
+    assert [message.role for message in session.messages()] == ["user", "assistant"] * 2
+    session.feedback.put(answer_id, "negative", share="turn")
+    assert A2.lower() in sent()
+    assert (Q2.lower() in sent()) == (name != "openai-v2")  # which records no mixed content
+    assert "marmaduke" not in sent()
 
 
 def test_a_chat_that_the_provider_keeps(sayso, provider, model, client, sent):
