@@ -107,6 +107,10 @@ class Drafter:
             exchange -= tools.around(self._log, exchange)
         freed = Ranges()
         if is_home and answer is not None:
+            if share == "session":  # its tools are logged after it, and went home with its turn
+                had = (message.tools_seq for message in self._log.messages_at([answer]))
+                own = Ranges.of(seq for seq in had if seq is not None) & turn.seqs
+                exchange |= own & tools.around(self._log, own)
             home = self._home()
             freed = home.freed_by_rating(answer, number, exchange)
             spans = span_ties.only_about(self._log, freed | (exchange & shareable))
