@@ -1,7 +1,6 @@
 """Run a forwarder by hand, on a clock that jumps, and read what a tool shows."""
 
 import base64
-from contextlib import closing
 
 from sqlalchemy import select
 
@@ -22,8 +21,8 @@ class Driver:
 
     def __init__(self, inbox, monkeypatch):
         self.inbox, self._monkeypatch, self._ahead = inbox, monkeypatch, 0
-        now = clock.now
-        monkeypatch.setattr(clock, "now", lambda: now() + self._ahead)
+        self._stopped_at, now = None, clock.now
+        monkeypatch.setattr(clock, "now", lambda: self._stopped_at or now() + self._ahead)
 
     def add(self, kind, url, name="team", **options):
         self._monkeypatch.setenv(f"SAYSO_FORWARD_{name.upper()}_SECRET", SECRETS.get(kind, ""))
@@ -42,9 +41,13 @@ class Driver:
             connection.execute(forward_targets.update().where(its).values(holder="test"))
             row = connection.execute(select(forward_targets).where(its)).one()
         forwarder = Forwarder(database, self.inbox._journal, row, "test", "https://inbox.example")
-        with closing(forwarder):
+        self._stopped_at = clock.now()  # or on a busy machine, a retry falls due in this call
+        try:
             while forwarder.turn():
                 pass
+        finally:
+            self._stopped_at = None
+            forwarder.close()
         return next(target for target in self.inbox.forwarding.list() if target.name == name)
 
     def finish(self, name="team"):

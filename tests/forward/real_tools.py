@@ -273,6 +273,22 @@ def test_a_lost_ledger_repeats_nothing_and_still_erases(inbox, host, tool):
     assert (turns(tool), ratings(tool)) == ([("Why?", "Because.")], [("Because.", "negative", "")])
 
 
+def test_an_erasure_reaches_a_renamed_experiment(inbox, tool, tmp_path):
+    if tool.kind != "mlflow":
+        pytest.skip("Phoenix deletes a trace by its id alone.")
+    with serving(tmp_path):
+        ingest(inbox, *exchange("kept"), *exchange("erased", "walrus"))
+        catch_up(inbox)
+    renamed = {"experiment_id": tool._experiment(), "new_name": f"{tool.project} renamed"}
+    tool.http.post("/api/2.0/mlflow/experiments/update", json=renamed).raise_for_status()
+    tool.project = renamed["new_name"]
+    assert len(turns(tool)) == 2
+    inbox.erase("erased")
+    with serving(tmp_path):
+        catch_up(inbox)
+    assert turns(tool) == [("Why?", "Because.")]
+
+
 def test_an_apps_own_spans_are_shown(inbox, host, tool, page):
     now = clock.now() - 60_000
     rating = put(8, 3, note="Three degrees is cold.", time=now)

@@ -5,6 +5,7 @@ checks are facts from its OpenAPI document.
 """
 
 import gzip
+import itertools
 import json
 import re
 import threading
@@ -207,31 +208,41 @@ class Phoenix(Tool):
 
 
 class Mlflow(Tool):
-    experiment = None
+    experiment = None  # the id of the one that has our name
     _MISSING = 404, {"error_code": "RESOURCE_DOES_NOT_EXIST"}
+
+    def __init__(self):
+        self._homes, self._ids = {}, map(str, itertools.count(7))
+        super().__init__()
 
     def handle(self, request):
         path = re.sub(r"^/api/[23]\.0/mlflow", "", request.path)
         if path == "/experiments/create":
-            self.experiment = "7"
-            return 200, {"experiment_id": "7"}
+            self.experiment = next(self._ids)
+            return 200, {"experiment_id": self.experiment}
         if path == "/experiments/get-by-name":
-            found = 200, {"experiment": {"experiment_id": "7"}}
+            found = 200, {"experiment": {"experiment_id": self.experiment}}
             return found if self.experiment else self._MISSING
         if path == "/v1/traces":
             assert request.headers["x-mlflow-experiment-id"] == self.experiment
+            self._homes = {s.trace_id: self.experiment for s in spans_in(request)} | self._homes
             self._store_once(spans_in(request))
             return 200, b"", PROTOBUF
         if path == "/traces/delete-traces":
-            self._delete([id.removeprefix("tr-") for id in request.json["request_ids"]])
-            return 200, {}
+            ids = [id.removeprefix("tr-") for id in request.json["request_ids"]]
+            ids = [id for id in ids if self._homes.get(id) == request.json["experiment_id"]]
+            self._delete(ids)
+            return 200, {"traces_deleted": len([self._homes.pop(id) for id in ids])}
         if path == "/traces/search":
             key, value = re.fullmatch("tags.`(.*)` = '(.*)'", request.json["filter"]).groups()
             its = [s for s in self._spans if s.attributes.get(f"mlflow.traceTag.{key}") == value]
             return 200, {"traces": [{"trace_id": f"tr-{span.trace_id}"} for span in its]}
-        trace, id = re.fullmatch("/traces/tr-(.{32})/assessments/?(.*)", path).groups()
+        trace, id = re.fullmatch("/traces/tr-(.{32})(?:/assessments/?(.*))?", path).groups()
         if not any(span.trace_id == trace for span in self._spans):
             return self._MISSING
+        if request.method == "GET":
+            place = {"mlflow_experiment": {"experiment_id": self._homes[trace]}}
+            return 200, {"trace": {"trace_info": {"trace_location": place}}}
         if request.method == "DELETE":
             self._scores.pop(id, None)
             return 200, {}

@@ -3,9 +3,11 @@
 import json
 import logging
 import os
+import socket
 import subprocess
 import sys
 import threading
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,16 +16,17 @@ import pytest
 from typer.testing import CliRunner
 
 from sayso import InvalidInput
-from sayso.cli.inbox_forward import commands
+from sayso.cli.inbox_forward import commands, mention_targets
 from sayso.inbox import Inbox, create_app
 from sayso.inbox.forward import ledger, service
+from sayso.inbox.forward.addresses import storable
 from sayso.inbox.forward.forwarder import Forwarder
 from sayso.inbox.schema import forward_targets
 from sayso.web.serving import serve_in_thread
 from tests.forward.driving import SECRETS, ratings, turns
-from tests.forward.stubs import LOSE, Langfuse, Otlp
+from tests.forward.stubs import LOSE, Langfuse, Otlp, Phoenix
 from tests.inbox.sending import exchange, ingest, post
-from tests.support.ports import free_port, wait_until
+from tests.support.ports import wait_until
 
 on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 SECRET = "Walrus" + "Narwhal" * 3
@@ -101,13 +104,60 @@ def test_a_secret_url_is_used_and_never_stored_shown_or_logged(
     assert SECRET.encode() not in stored_bytes(database)
 
 
+@pytest.mark.parametrize(
+    ("kind", "url", "is_secret"),
+    [
+        ("slack", "http://127.0.0.1:1", False),
+        ("slack", "http://localhost:1/hooks/slack", False),
+        ("slack", "http://127.0.0.1:1/services/T0/B0/token", True),
+        ("slack", "https://chat.example/hooks/token", True),
+        ("otlp", "http://127.0.0.1:1/ingest/sayso-feedback-v1/v1/traces", False),
+        ("webhook", f"https://ops.example/{SECRET.lower()}", True),
+        ("webhook", f"https://ops.example/{'1234' * 5}", True),
+        ("webhook", f"https://ops.example/{uuid.UUID(int=7)}", True),
+    ],
+)
+def test_which_urls_are_stored_whole(kind, url, is_secret):
+    origin = "/".join(url.split("/")[:3])
+    assert storable(kind, url, "UNUSED") == (origin if is_secret else url, is_secret)
+
+
+@on_sqlite
+def test_a_local_slack_url_needs_no_variable(inbox, driver, listener, forward):
+    assert "Nothing is sent" not in forward("add", "team", "--to=slack", f"--url={listener.url}/s")
+    ingest(inbox, *exchange("s"))
+    driver.run()
+    assert [request.path for request in listener.requests] == ["/s"]
+    inbox.erase("s")
+    driver.run()
+    assert "It keeps what it got" in forward("remove", "team")
+
+
+@on_sqlite
+def test_an_erasure_says_what_each_target_does_with_it(inbox, listener, capsys):
+    for kind in ("phoenix", "otlp", "webhook", "slack"):
+        inbox.forwarding.add(kind, to=kind, url=listener.url)
+    mention_targets(inbox)
+    said = " ".join(capsys.readouterr().err.split())
+    for part in ("phoenix keeps its copy", "otlp is only asked", "webhook is told", "slack keeps"):
+        assert part in said
+    assert said.count("It is unserved now.") == 3
+
+
+@on_sqlite
+def test_adding_names_the_variables_that_a_running_inbox_may_lack(listener, forward, monkeypatch):
+    monkeypatch.setenv("SAYSO_FORWARD_HOOK_SECRET", SECRETS["webhook"])
+    said = forward("add", "hook", "--to", "webhook", "--url", listener.url)
+    assert "needs SAYSO_FORWARD_HOOK_SECRET too" in said
+
+
 @on_sqlite
 def test_the_commands_say_what_a_target_gets_needs_and_keeps(inbox, driver, listener, forward):
     ingest(inbox, *exchange("s", SECRET, SECRET, note=SECRET))
     said = forward("add", "hook", "--to", "webhook", "--url", f"{listener.url}/feedback-events")
     assert all(part in said for part in ("no conversation", "from now", "HOOK_SECRET", "INBOX_URL"))
     said = forward("add", "team", "--to", "otlp", "--url", listener.url)
-    assert all(part in said for part in ("cannot delete", "the 1 session here"))
+    assert all(part in said for part in ("cannot delete", "1 session to catch up on"))
     hook, team = map(json.loads, forward("list", "--json").splitlines())
     assert hook["url"] == f"{listener.url}/feedback-events"
     assert (team["state"], team["waiting"]) == ("unserved", 1)
@@ -119,8 +169,13 @@ def test_the_commands_say_what_a_target_gets_needs_and_keeps(inbox, driver, list
             assert SECRET not in repr(rows)
     inbox.erase("s")
     said = forward("remove", "team")
-    assert "1 trace and 1 piece of feedback" in said
+    assert "It keeps what it got." in said
     assert "behind on 1 session" in said
+    ingest(inbox, *exchange("t"))
+    with Phoenix() as tool:
+        driver.add("phoenix", tool.url)
+        driver.run()
+    assert "1 trace and 1 piece of feedback" in forward("remove", "team")
 
 
 @on_sqlite
@@ -129,11 +184,13 @@ def test_targets_that_hang_or_are_down_hold_up_neither_ingest_nor_another(inbox,
     listener.interfere = lambda request: release.wait(60) and None
     with (
         Otlp() as tool,
+        socket.socket() as closed,
         serve_in_thread(create_app(inbox)) as url,
         httpx.Client(base_url=url, verify=False) as client,
     ):
+        closed.bind(("127.0.0.1", 0))  # so that no other test's server gets the port
         inbox.forwarding.add("hangs", to="otlp", url=listener.url)
-        inbox.forwarding.add("down", to="otlp", url=f"http://127.0.0.1:{free_port()}")
+        inbox.forwarding.add("down", to="otlp", url=f"http://127.0.0.1:{closed.getsockname()[1]}")
         inbox.forwarding.add("lacking", to="langfuse", url=listener.url)
         inbox.forwarding.add("fine", to="otlp", url=tool.url)
         assert post(client, exchange("a")).status_code == 200

@@ -10,6 +10,8 @@ import pytest
 
 from sayso.inbox import Inbox
 from sayso.inbox.forward import rounds
+from sayso.inbox.schema import INBOX
+from sayso.storage.copying import copy_database
 from tests.forward.driving import ratings, revoke, turns, withdraw
 from tests.forward.stubs import LOSE, PROTOBUF, TOOLS
 from tests.inbox.sending import NOON, bare, exchange, ingest, message, put
@@ -261,6 +263,54 @@ def test_a_proxys_answer_is_not_taken_for_a_deletion(inbox, driver, tool, reply)
     tool.interfere = lambda request: None
     driver.finish()
     assert tool.spans() == []
+
+
+@on_sqlite
+@only("otlp")
+@pytest.mark.parametrize(
+    "reply", [(200, b"", {"Content-Type": "text/html"}), (200, {"error": "walrus"})]
+)
+def test_what_got_an_odd_answer_counts_as_failed_and_is_still_erased(inbox, driver, tool, reply):
+    tool.interfere = lambda request: tool.handle(request) and reply
+    ingest(inbox, *exchange("s"))
+    status = driver.run()
+    assert (status.state, turns(tool)) == ("failing", [("Why?", "Because.")])
+    assert "walrus" not in status.last_error
+    inbox.erase("s")
+    tool.interfere = lambda request: None
+    driver.finish()
+    assert tool.spans() == []
+
+
+@on_sqlite
+@only("mlflow")
+def test_erasures_reach_an_experiment_that_was_renamed(inbox, driver, tool):
+    ingest(inbox, *exchange("a"), *exchange("b"))
+    driver.run()
+    tool.experiment = None
+    inbox.erase("a")
+    ingest(inbox, *exchange("c", "Fine?", "Yes."))
+    driver.run()
+    assert turns(tool) == [("Fine?", "Yes."), ("Why?", "Because.")]
+    inbox.erase("b")
+    assert (driver.run().waiting, turns(tool)) == (0, [("Fine?", "Yes.")])
+
+
+@on_sqlite
+@only("otlp")
+def test_a_copy_on_postgres_goes_on_where_the_file_was(inbox, database, driver, tool, postgres):
+    ingest(inbox, *exchange("erased", "walrus"), *exchange("kept"))
+    driver.run()
+    ingest(inbox, *exchange("waiting", "Fine?", "Yes."))
+    copy = postgres.create_database()
+    copy_database(database, copy, [INBOX])
+    tool.requests.clear()
+    with Inbox(copy) as driver.inbox:
+        driver.inbox.erase("erased")
+        driver.finish()
+    postgres.drop_database(copy)
+    assert turns(tool) == [("Fine?", "Yes."), ("Why?", "Because.")]
+    assert b"Because." not in tool.raw
 
 
 @on_sqlite

@@ -23,6 +23,12 @@ _GETS = {
     "otlp": "It gets conversations and notes. OTLP cannot delete, so an erasure only asks it to.",
 }
 _MIRRORED = "It gets conversations and notes. An erasure deletes them there too."
+_AFTER_ERASURE = {
+    "webhook": "is told of it afterwards, and must delete the ratings itself",
+    "slack": "keeps its messages, which have ratings and facts but no conversation",
+    "otlp": "is only asked to delete its copy, since OTLP cannot",
+}
+_DELETES = "keeps its copy at least until `sayso inbox forward list` shows nothing waiting"
 
 
 @commands.command()
@@ -51,7 +57,7 @@ def add(
 ) -> None:
     """Add a target, which `sayso inbox serve` then keeps up to date."""
     from sayso.inbox.facade import InboxSettings
-    from sayso.inbox.forward.addresses import variables_of
+    from sayso.inbox.forward.addresses import variables_of, variables_set
     from sayso.session.documents import to_document
 
     choices: dict[str, Any] = {"to": to, "start": start}
@@ -62,7 +68,7 @@ def add(
         print_json(to_document(target))
     else:
         backlog = count(target.waiting, "session")
-        begins = f"It starts with the {backlog} here." if target.waiting else "It starts from now."
+        begins = f"It has {backlog} to catch up on." if target.waiting else "It starts from now."
         say(f"Added {name}. {_GETS.get(to, _MIRRORED)} {begins}")
     if target.has_secret_url:
         variable = f"{variables_of(name)}_URL"
@@ -72,9 +78,13 @@ def add(
             stderr=True,
         )
     if lacking:
-        say(f"Nothing is sent until you do this where the inbox runs: {lacking}.", stderr=True)
+        advice = f"Nothing is sent until you do this where the inbox runs: {lacking}."
+        say(f"{advice} Then restart the inbox.", stderr=True)
+    elif used := ", ".join(variables_set(variables_of(name))):
+        say(f"The inbox needs {used} too. Restart it if it runs without.", stderr=True)
     if _GETS.get(to) == _TOLD and not InboxSettings.load().inbox_url:
-        say("For the links, set SAYSO_INBOX_URL to where your team opens the inbox.", stderr=True)
+        advice = "set SAYSO_INBOX_URL to where your team opens it"
+        say(f"For links to an inbox that is not on loopback, {advice}.", stderr=True)
 
 
 @commands.command("list")
@@ -107,9 +117,12 @@ def remove(name: Name, database: InboxDatabase = None, as_json: AsJson = False) 
         print_json(to_document(removed))
         return
     say(f"Removed {removed.name}.")
-    if removed.traces or removed.feedback:
-        left = f"{count(removed.feedback, 'piece')} of feedback"
-        left = f"{count(removed.traces, 'trace')} and {left}" if removed.traces else left
+    if removed.kind in _GETS:  # which may still have what was erased, so no count would be true
+        say("It keeps what it got. It will not hear of later withdrawals and erasures.")
+    elif removed.traces or removed.feedback:
+        left = (
+            f"{count(removed.traces, 'trace')} and {count(removed.feedback, 'piece')} of feedback"
+        )
         say(f"It keeps what it got, {left}. Later withdrawals and erasures will not reach it.")
     if removed.waiting:
         say(f"It was behind on {count(removed.waiting, 'session')}, perhaps on their erasure.")
@@ -117,9 +130,11 @@ def remove(name: Name, database: InboxDatabase = None, as_json: AsJson = False) 
 
 def mention_targets(inbox: "Inbox") -> None:
     """After an erasure, which is not yet one at any target."""
-    if inbox.forwarding.list():
-        advice = "The running inbox passes this on to its targets. See `sayso inbox forward list`."
-        say(advice, stderr=True)
+    for target in inbox.forwarding.list():
+        said = f"The target {target.name} {_AFTER_ERASURE.get(target.kind, _DELETES)}."
+        if target.state != "ok" and target.kind != "slack":
+            said += f" It is {target.state} now."
+        say(said, stderr=True)
 
 
 def _row(target: "ForwardTarget") -> tuple[object, ...]:

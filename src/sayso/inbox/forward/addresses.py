@@ -12,6 +12,7 @@ from sayso.settings import check_headers, is_endpoint_url, read_headers
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 _LONG_WORD = re.compile(r"[\w%=+~-]{16,}")
+_PLAIN_WORD = re.compile(r"[a-z]{0,15}|v[0-9]{1,2}")
 _MIN_KEY_BYTES = 24  # as Standard Webhooks has it
 
 
@@ -33,17 +34,19 @@ def variables_of(name: str) -> str:
 
 def storable(kind: str, url: str | None, variables: str) -> tuple[str, bool]:
     """What may be stored of a URL, and whether the rest must come from the environment."""
+    from sayso.web.guards import is_loopback  # not above, since it loads the web framework
+
     given = _variable(variables, "URL") if url is None else url
     if url is None and not given:
         raise InvalidInput(f"Give the target's URL, or set {variables}_URL if it is a secret.")
     if not (isinstance(given, str) and is_endpoint_url(given := given.strip())):
         raise InvalidInput("A target's URL starts with http:// or https://, and names a host.")
     parts = urlsplit(given)
-    has_token = any(
-        re.search("[0-9A-Z]", word) and re.search("[A-Za-z]", word)
-        for word in _LONG_WORD.findall(parts.path)
-    )
-    if url is None or kind == "slack" or "@" in parts.netloc or parts.query or has_token:
+    if kind == "slack":  # whose URL is its credential, unless it is plainly a local relay's
+        has_token = not (is_loopback(parts.hostname or "") and _is_plain(parts.path))
+    else:
+        has_token = not all(map(_is_plain, _LONG_WORD.findall(parts.path)))
+    if url is None or "@" in parts.netloc or parts.query or has_token:
         return _origin(given), True
     return parts._replace(fragment="").geturl(), False
 
@@ -69,6 +72,16 @@ def access_to(target: Any) -> Access:
     elif secret:
         headers.setdefault("authorization", f"Bearer {secret}")
     return Access(url or target.url, headers)
+
+
+def variables_set(variables: str) -> list[str]:
+    """The names of those that this process has."""
+    endings = ("URL", "SECRET", "HEADERS")
+    return [f"{variables}_{ending}" for ending in endings if _variable(variables, ending)]
+
+
+def _is_plain(path: str) -> bool:
+    return all(map(_PLAIN_WORD.fullmatch, re.split("[/_-]", path)))
 
 
 def _headers(variables: str) -> dict[str, str]:

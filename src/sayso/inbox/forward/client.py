@@ -31,6 +31,7 @@ class Failure(Exception):
     pauses: bool = False  # the next request is likely to fare no better
     is_blameless: bool = False  # what the request held cannot be the cause
     retry_after: float | None = None
+    status: int | None = None
 
 
 class NotThereYet(Failure):
@@ -124,7 +125,8 @@ class Client:
         except httpx.RequestError as error:
             raise _no_answer(error) from None
         if is_api and answer.status < 300 and "html" in answer.media_type:
-            raise Failure("the answer was a web page", pauses=True)
+            # Some frameworks label every answer so, and the request may have been acted on.
+            raise Failure("the answer was a web page", may_have_arrived=True, pauses=True)
         return answer
 
     def close(self) -> None:
@@ -138,6 +140,7 @@ def refusal(status: int, retry_after: float | None = None) -> Failure:
         pauses=status not in _OF_CONTENT or retry_after is not None,
         is_blameless=status in (401, 429),
         retry_after=retry_after,
+        status=status,
     )
 
 

@@ -51,9 +51,14 @@ class Mlflow(Tool):
                 raise NotThereYet("MLflow accepted a trace, and does not show it")
 
     def remove_traces(self, items: Sequence[Item]) -> None:
-        if experiment := self._experiment():
-            ids = {"experiment_id": experiment, "request_ids": [f"tr-{item.id}" for item in items]}
-            self._ask("POST", "/api/2.0/mlflow/traces/delete-traces", document=ids)
+        ids, experiment = [f"tr-{item.id}" for item in items], self._experiment()
+        if experiment and self._delete(experiment, ids) == len(ids):
+            return
+        # MLflow passes over a trace of another experiment, as of one that the team has renamed.
+        for id in ids:
+            if answer := self._ask("GET", f"{_TRACES}/{id}"):
+                place = "trace", "trace_info", "trace_location", "mlflow_experiment"
+                self._delete(_id(answer.field(*place, "experiment_id")), [id])
 
     def remove_scores(self, items: Sequence[Item]) -> None:
         for item in items:
@@ -71,6 +76,12 @@ class Mlflow(Tool):
             if not (token := answer.field("next_page_token")):
                 return
             search["page_token"] = token
+
+    def _delete(self, experiment: str, ids: list[str]) -> object:
+        """Returns how many traces MLflow says that it deleted."""
+        document = {"experiment_id": experiment, "request_ids": ids}
+        answer = self._ask("POST", "/api/2.0/mlflow/traces/delete-traces", document=document)
+        return answer and answer.field("traces_deleted")
 
     def _experiment(self) -> str | None:
         """Its id. One that is known stays so, since the team may rename the experiment."""

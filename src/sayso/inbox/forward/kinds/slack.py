@@ -30,7 +30,7 @@ class Slack:
             self._client.request("POST", self._client.url, document=_message(notice), is_api=False)
         except Failure as failure:
             # A doubtful message gets no second chance, and only a gateway's timeout leaves doubt.
-            failure.may_have_arrived &= failure.reason not in ("HTTP 500", "HTTP 502")
+            failure.may_have_arrived &= failure.status not in (500, 502)
             raise
 
 

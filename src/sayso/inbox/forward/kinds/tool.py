@@ -4,6 +4,7 @@ import gzip
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -107,9 +108,10 @@ def as_chat(span: Span, side: str) -> list[dict[str, Any]]:
 
 
 def _rejected(answer: Answer) -> bool:
-    if "protobuf" not in answer.media_type:
+    if "protobuf" in answer.media_type:
+        with suppress(DecodeError):
+            response = ExportTraceServiceResponse.FromString(answer.body)
+            return response.partial_success.rejected_spans > 0
+    elif not (answer.field("error") or answer.field("errors")):  # some other service's complaint
         return answer.field("partialSuccess", "rejectedSpans") not in (None, 0, "0")
-    try:
-        return ExportTraceServiceResponse.FromString(answer.body).partial_success.rejected_spans > 0
-    except DecodeError:
-        raise Failure("the answer was not OTLP", may_have_arrived=True, pauses=True) from None
+    raise Failure("the answer was not OTLP", may_have_arrived=True, pauses=True)
