@@ -139,5 +139,9 @@ def test_slack_gets_a_refused_message_again_and_a_doubtful_one_never(inbox, driv
     replies = iter([(500, b""), (429, b""), LOSE])
     listener.interfere = lambda request: next(replies)
     ingest(inbox, *exchange("s"))
-    assert driver.finish().unconfirmed == 1
+    status = driver.finish()
+    assert (status.state, status.unconfirmed) == ("failing", 1)
     assert (len(listener.requests), headlines(listener)) == (3, ["New negative rating"])
+    listener.interfere = lambda request: None
+    ingest(inbox, *exchange("t"))
+    assert driver.finish().state == "ok"

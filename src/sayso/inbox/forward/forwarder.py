@@ -104,7 +104,7 @@ class Forwarder:
     def _settle(self, round: Round, sweeping: list[Job]) -> None:
         now = clock.now()
         values: dict[str, Any] = {}
-        if round.has_succeeded or not any(job.failure for job in round.jobs):
+        if round.has_succeeded:
             self._pauses, values["paused_until"] = 0, None
         if pause := round.pause:
             asked = min(pause.retry_after or 0, _LONGEST_RETRY_AFTER)

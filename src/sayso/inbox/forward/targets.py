@@ -166,7 +166,8 @@ def _status(connection: Connection, row: Any) -> ForwardTarget:
     first = select(*work.c["lifecycle_id", "error"]).where(is_stuck).order_by(work.c.since)
     shown = connection.execute(first.limit(_STUCK_SHOWN)).all() if stuck else []
     now = clock.now()
-    is_failing = stuck or (waiting and row.paused_until is not None)
+    # Nothing waits for a Slack that never answers, since each message is given up.
+    is_failing = stuck or ((waiting or row.unconfirmed) and row.paused_until is not None)
     return ForwardTarget(
         name=row.name,
         kind=row.kind,
