@@ -69,3 +69,10 @@ def test_a_default_token_is_told_that_spans_go_and_is_shown_none(embed, page):
     expect(widget.preview.locator(".trace")).to_have_text([line.format(2)])
     widget.button("恢复：助手").click()
     expect(widget.preview.locator(".trace")).to_have_count(2)
+
+
+def test_a_person_is_told_that_a_turn_may_only_seem_edited(embed, sayso):
+    App.on(sayso).turn("Do otters swim?", "They do.", "And newts?", "Yes.")
+    widget = embed()
+    widget.down.click()
+    expect(widget.sentence).to_contain_text("if the app did not pass them to the model")

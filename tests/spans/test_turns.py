@@ -146,6 +146,7 @@ def test_an_app_that_sends_only_the_newest_message(sayso, session, sent):
 def test_without_that_setting_a_lone_question_may_be_an_edit_of_the_first(session, app, sent):
     first = app.turn(Q1, A1)
     session.feedback.put(app.turn(Q2, A2), "negative")
+    assert "if the app did not pass them" in session.sharing.receipts()[0].sentence
     assert A2.lower() in sent()
     assert "marmaduke" not in sent()
     session.feedback.put(first, "negative")
@@ -175,9 +176,11 @@ def flat(prefix, messages):
 def test_a_history_that_was_cut_short_changes_nothing_before_it(sayso, session, sent, limits):
     App.on(sayso).turn(Q1, A1, Q2, A2)
     app = App.on(sayso, limits)
-    with app.request() as root, app.span("chat", {"openinference.span.kind": "LLM"}) as span:
-        span.set_attributes(flat("llm.output_messages", [message("assistant", A3)]))
-        span.set_attributes(flat("llm.input_messages", history(Q1, A1, Q2, A2, Q3)))
+    given = {"openinference.span.kind": "LLM"}
+    given |= flat("llm.output_messages", [message("assistant", A3)])
+    given |= flat("llm.input_messages", history(Q1, A1, Q2, A2, Q3))
+    with app.request() as root, app.span("chat", given):
+        pass
 
     assert texts(session) == [Q1, A1, Q2, A2, A3]
     assert app.processor.unreadable == 1

@@ -15,6 +15,9 @@ _HIDDEN_GOES = "That includes hidden messages, such as earlier answers or summar
 _SPANS_GO = (
     "The app's trace goes too: the steps that it took, with their timings and technical details."
 )
+_MAY_SEEM_EDITED = (
+    "Earlier turns can count as edited away if the app did not pass them to the model."
+)
 _STAYS_HOME: dict[tuple[Reason, ...], str] = {
     ("revoked", "cleared"): "What was revoked or cleared is left out.",
     ("taken-back", "unanswered"): "What was edited away or deleted is left out.",
@@ -51,6 +54,8 @@ def sentence(
     if shares_spans and share != "feedback":
         said.append(_SPANS_GO)
     said += (words for those, words in _STAYS_HOME.items() if any(r in reasons for r in those))
+    if shares_spans and (frees_rated or "taken-back" in reasons):  # spans do not say who dropped it
+        said.append(_MAY_SEEM_EDITED)
     if frees_rated:
         said.append(_RATED_GOES)
     return " ".join(said) + late

@@ -6,7 +6,7 @@ of the conversation's words, so consent has only to decide which messages go.
 These are pure:
 
     steps        a span as it arrives, and what the two conventions say that it is
-    calls        the messages of a model call
+    calls        the messages of a model call. `events` finds those that are in events
     turns        which calls are turns of the conversation, and how each changes it
     quoting      whether a text repeats the conversation
     labels       the allow-list: what of a span is stored. `vocabulary` serves it

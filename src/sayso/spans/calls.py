@@ -11,6 +11,7 @@ from sayso.formats.turn import Turn
 from sayso.formats.usage import read_usage
 from sayso.log.details import Details
 from sayso.session.history import checked_tools, own_id, read_history
+from sayso.spans.events import with_events_read
 from sayso.spans.steps import Step, decoded, dig, unflattened
 
 # What these hold is in the log as messages, once a call is recorded as a turn.
@@ -57,7 +58,8 @@ class Call:
 
 def read_call(step: Step) -> Call:
     """Never fails. A prompt whose end may be missing is left out whole."""
-    attributes = step.span.attributes
+    whole, lost_front = with_events_read(step)
+    attributes = whole.span.attributes
     request = _request(attributes)
     call = Call(
         step, ids=_response_ids(attributes), follows=own_id(request.get("previous_response_id"))
@@ -65,15 +67,15 @@ def read_call(step: Step) -> Call:
     call.lacks_front = bool(call.follows or request.get("conversation"))
     call.streams = bool(request.get("stream") or attributes.get("gen_ai.is_streaming"))
     try:
-        items, is_whole = _prompt(step)
+        items, is_whole = _prompt(whole)
         call.prompt = _turns(items)
-        if not is_whole:
+        if lost_front or not is_whole:
             asked = max((at for at, t in enumerate(call.prompt) if t.role == "user"), default=None)
             call.prompt, call.lacks_front = [] if asked is None else call.prompt[asked:], True
     except InvalidInput:
         call.is_unreadable = True
     try:
-        call.answer = _with_facts(_turns(_answer(step)), call, request)
+        call.answer = _with_facts(_turns(_answer(whole)), call, request)
     except InvalidInput:
         call.is_unreadable = True
     call.is_unreadable |= bool(call.answer) and not call.prompt

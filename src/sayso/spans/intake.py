@@ -108,6 +108,7 @@ class Intake:
         try:
             with self._state:
                 self._sort()
+                self._waiting.look_for_names()
                 sessions = [session_id] if session_id else self._waiting.sessions(due_at)
             is_done = all(self._write_session(name, due_at, deadline) for name in sessions)
             if due_at is not None:

@@ -8,6 +8,7 @@ from sayso.log.model import Part
 
 _SHORTEST_QUOTE = 12  # letters; "thank you" is no sign of anything
 _OPENING = 40  # letters, by which a text is known when it is cut short
+_PIECE, _STRIDE = 24, 4  # letters; any run of 27 holds a piece
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|[nrt])")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _NO_WORDS = ("type", "id", "mime_type", "modality")
@@ -46,6 +47,14 @@ def quotes(letters: str, said: Iterable[str]) -> bool:
         one[:_OPENING] in letters or one[-_OPENING:] in letters
         for one in said
         if len(one) >= _SHORTEST_QUOTE
+    )
+
+
+def overlaps(letters: str, said: Iterable[str]) -> bool:
+    """Whether `letters` has a run of about five words from anywhere in any of `said`."""
+    pieces = {letters[at : at + _PIECE] for at in range(len(letters) - _PIECE + 1)}
+    return bool(pieces) and any(
+        one[at : at + _PIECE] in pieces for one in said for at in range(0, len(one), _STRIDE)
     )
 
 

@@ -1,24 +1,29 @@
 """A retriever's documents, as the sources of the answer that followed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from sayso.errors import InvalidInput
 from sayso.log.details import MAX_SOURCES, Details, Source
-from sayso.spans.quoting import is_excerpt, letters_in, quotes
+from sayso.spans.quoting import is_excerpt, letters_in, overlaps, quotes
 from sayso.spans.steps import TURN_MARK, Step, decoded, dig, unflattened
 
 DOCUMENT_KEYS = ("retrieval.documents", "gen_ai.retrieval.documents")
 
 
 def sources_of(
-    steps: Iterable[Step], *, earlier: Sequence[str], exchange: Sequence[str]
+    steps: Iterable[Step],
+    *,
+    earlier: Sequence[str],
+    exchange: Sequence[str],
+    known: Collection[Any],
 ) -> list[Source]:
     """`earlier` and `exchange` are the letters of other turns' messages, and of this turn's.
 
     A retriever may be the chat's memory, so a document that repeats another turn is left out. One
     that repeats a message of this turn loses its text, which could not be omitted apart from that.
+    So does one with a few words of another turn, unless its text is `known` from an earlier answer.
     """
     found: list[Source] = []
     for document in (one for step in steps if not _is_memory(step) for one in _documents(step)):
@@ -26,7 +31,8 @@ def sources_of(
         text = letters_in(document.get("text", ""))
         if any(quotes(field, earlier) for field in fields) or _repeats(text, earlier):
             continue
-        if _repeats(text, exchange) or quotes(text, exchange):
+        has_piece = document.get("text") not in known and overlaps(text, earlier)
+        if has_piece or _repeats(text, exchange) or quotes(text, exchange):
             del document["text"]
         if document and document not in found and len(found) < MAX_SOURCES:
             found.append(document)

@@ -35,6 +35,7 @@ class Step:
     lost_attributes: bool = False  # to the SDK's limit on their number
     length_limit: int | None = None  # at which the SDK cuts a value
     has_links: bool = False
+    lost_events: bool = False
 
     @property
     def ended(self) -> int:

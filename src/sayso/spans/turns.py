@@ -38,6 +38,8 @@ _SIDE_TASK = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_CHAT = re.compile(r"\b(conversation|chat|transcript)\b", re.IGNORECASE)
+_BRIEF = 80  # letters, as of a title
+_VERDICT = 12  # letters, as of "unsafe"
 _TASK_CHARACTERS = 300  # a prompt says what it is for at its start
 
 
@@ -69,6 +71,16 @@ class Transcript:
         return self.said[self.asked] if self.questions else None
 
     @property
+    def wording(self) -> str:
+        """The last question as it was written."""
+        return text_of(self.turns[self.asked].parts) if self.questions else ""
+
+    @property
+    def answer(self) -> str:
+        """The last one to that question, if any."""
+        return "".join(self.said_by("assistant", self.asked)[-1:])
+
+    @property
     def has_past(self) -> bool:
         return len(self.questions) > 1 or bool(self.said_by("assistant", 0, self.asked))
 
@@ -82,7 +94,7 @@ class Transcript:
 
     @property
     def asks_about_the_chat(self) -> bool:
-        text = text_of(self.turns[self.asked].parts)[:_TASK_CHARACTERS] if self.questions else ""
+        text = self.wording[:_TASK_CHARACTERS]
         return bool(_SIDE_TASK.search(text) and _OF_THE_CHAT.search(text))
 
     def has_voice_of(self, other: "Transcript") -> bool:
@@ -193,14 +205,43 @@ def _shows_a_side_task(one: Candidate, chat: Transcript, *, is_answered: bool) -
         return True
     if prompt.asks_about_the_chat and (is_answered or not (knows_past or prompt.instructions)):
         return True
+    if _only_labels_the_question(one, chat):
+        return True
     adds_to_answer = not prompt.questions or prompt.turns[-1].role == "assistant"
     return adds_to_answer and not (same_voice or (is_answered and one.is_shown))
 
 
+def _only_labels_the_question(one: Candidate, chat: Transcript) -> bool:
+    """Whether it gives a few words, such as a title, for a question that has a longer answer."""
+    prompt, asked = one.prompt, chat.question or ""
+    if one.call.streams or not one.call.is_final or chat.is_side_task or chat.waits_for_tool:
+        return False
+    if asked not in (prompt.question or "") or chat.answer in prompt.said_by("assistant"):
+        return False
+    if prompt.instructions or chat.instructions:
+        has_task = not prompt.has_voice_of(chat)
+    else:  # as in "Name this: ..."
+        has_task = prompt.wording.count(":") > chat.wording.count(":")
+    return has_task and _is_brief(one.answers[-1], beside=chat.answer)
+
+
+def _follows_a_check(one: Candidate, chat: Transcript) -> bool:
+    """Whether the chat's only turn was a side call that came before this, the real one."""
+    prompt = one.prompt
+    if chat.is_side_task:
+        return not prompt.is_side_task
+    was_about_it = bool(prompt.question) and str(prompt.question) in (chat.question or "")
+    is_likely = was_about_it or prompt.has_past or len(chat.answer) <= _VERDICT
+    return is_likely and _is_brief(chat.answer, beside="".join(one.answers))
+
+
+def _is_brief(answer: str, *, beside: str) -> bool:
+    return 0 < len(answer) <= _BRIEF and 2 * len(answer) < len(beside)
+
+
 def _is_rival(prompt: Transcript, chat: Transcript) -> bool:
     """Whether it answers the last question without having seen the answer that this has."""
-    answers = chat.said_by("assistant", chat.asked)
-    has_seen = bool(answers) and answers[-1] in prompt.said_by("assistant")[-1:]
+    has_seen = bool(chat.answer) and chat.answer in prompt.said_by("assistant")[-1:]
     return prompt.question == chat.question and not (has_seen or chat.waits_for_tool)
 
 
@@ -215,7 +256,7 @@ def _without_past(one: Candidate, chat: Transcript) -> Reading:
         openings = [said[:_SAME_OPENING] for said in chat.said_by("user")]
         is_pasted = retells(prompt, chat) or (not is_only_turn and quotes(question[1:], openings))
         is_ours = has_template or not (is_pasted or chat.waits_for_tool)
-    elif is_only_turn and chat.is_side_task and not prompt.is_side_task:
+    elif is_only_turn and not is_ours and _follows_a_check(one, chat):
         return "restart"
     if not (is_ours or one.mark):
         return "aside"

@@ -92,6 +92,7 @@ class Waiting:
         self._traces: dict[str, Trace] = {}  # the one touched longest ago is first
         self._changed: dict[str, Trace] = {}  # their sessions have to be worked out again
         self._of_session: dict[str, dict[str, Trace]] = {}  # those with unwritten spans
+        self._nameless: dict[str, Trace] = {}  # open, with a model call of no session
         self._spans = self._characters = 0
 
     def __bool__(self) -> bool:
@@ -109,6 +110,12 @@ class Waiting:
             size = _size(span)
             self._characters += size - trace.unwritten.get(span.span_id, 0)
             trace.unwritten[span.span_id], trace.has_news = size, True
+
+    def look_for_names(self) -> None:
+        """An app can name the session on a span that is still open, and nothing tells us."""
+        for trace in self._nameless.values():
+            if any(step.is_open and step.session for step in trace.steps.values()):
+                self._changed[trace.id] = trace
 
     def make_room(self) -> None:
         """Most of an app's traces have nothing to do with a chat, so those go first."""
@@ -191,10 +198,14 @@ class Waiting:
 
     def _file(self) -> None:
         for trace in self._changed.values():
-            self._refile(trace, {name for name in trace.by_session() if name is not None})
+            steps = trace.by_session()
+            self._refile(trace, {name for name in steps if name is not None})
+            if trace.is_open and any(step.role == "model" for step in steps.get(None, ())):
+                self._nameless[trace.id] = trace
         self._changed = {}
 
     def _refile(self, trace: Trace, sessions: set[str]) -> None:
+        self._nameless.pop(trace.id, None)
         for name in trace.sessions - sessions:
             del self._of_session[name][trace.id]
             if not self._of_session[name]:

@@ -253,7 +253,9 @@ class _Writer:
         for entry in self._entries.values():
             is_prompt = entry.kind == "context" and entry.turn is None
             exchange.append(self._letters(entry)[: _OPENING if is_prompt else None])
-        sources = sources_of(found, earlier=earlier, exchange=exchange)
+        had = (source for message in self._messages.values() for source in message.sources or ())
+        known = {source.get("text") for source in had}
+        sources = sources_of(found, earlier=earlier, exchange=exchange, known=known)
         last = replace(answer[-1], details=replace(answer[-1].details, sources=sources))
         return [*answer[:-1], last]
 

@@ -13,29 +13,38 @@ MAX_COPIED = 100_000  # attributes of one span
 
 
 def copy_attributes(span: OpenSpan) -> dict[str, Any] | None:
-    """Returns what OpenInference goes on to set on the span, whether or not the SDK has room.
+    """Returns what goes on to be set on the span, whether or not the SDK has room.
 
-    It spends two or more attributes on each message, so from about the 30th turn the SDK's limit
-    costs the question and the answer. Other processors see the span as they would without this.
+    Flattened messages take two or more attributes each, so in a long chat the SDK's limit costs
+    the question and the answer. The app and other processors see the span as they would without
+    this. None if something is lost already.
     """
-    scope = span.instrumentation_scope
-    if scope is None or not scope.name.startswith("openinference."):
-        return None
     copied: dict[str, Any] = {}
-    set_attribute = span.set_attribute
 
-    def set_and_copy(key: str, value: Any) -> None:
+    def set_one(key: str, value: Any) -> None:
         set_attribute(key, value)
         if len(copied) < MAX_COPIED and isinstance(key, str):
             copied[key] = value
 
-    vars(span)["set_attribute"] = set_and_copy
+    def set_many(attributes: Mapping[str, Any]) -> None:
+        set_attributes(attributes)
+        if len(copied) < MAX_COPIED and isinstance(attributes, Mapping):
+            copied.update(attributes)
+
+    try:
+        if span.dropped_attributes:
+            return None
+        set_attribute, set_attributes = span.set_attribute, span.set_attributes
+        vars(span).update(set_attribute=set_one, set_attributes=set_many)
+    except (AttributeError, TypeError):  # another SDK's idea of a span
+        return None
     return copied
 
 
 def stop_copying(span: ReadableSpan) -> None:
-    """The span and the function refer to each other, which would keep both in memory."""
-    vars(span).pop("set_attribute", None)
+    """The span and the functions refer to each other, which would keep all in memory."""
+    for name in ("set_attribute", "set_attributes"):
+        getattr(span, "__dict__", {}).pop(name, None)
 
 
 def step_of(
@@ -47,14 +56,20 @@ def step_of(
     copied: Mapping[str, Any] | None = None,
 ) -> Step:
     assert span.context is not None
-    attributes: Mapping[str, Any] = span.attributes or {}
+    live = span.attributes  # even an empty one shows what is set later
+    attributes: Mapping[str, Any] = {} if live is None else live
     # The SDK has no public name for this limit.
     length_limit = getattr(getattr(span, "_attributes", None), "max_value_len", None)
     has_lost = bool(span.dropped_attributes)
     if not is_open:
         attributes = dict(attributes)
         if copied and len(copied) < MAX_COPIED and (has_lost or length_limit is not None):
-            attributes, has_lost, length_limit = {**attributes, **copied}, False, None
+            attributes, has_lost = _restored(attributes, copied, length_limit), False
+            cut = (
+                k for k, v in attributes.items() if isinstance(v, str) and len(v) == length_limit
+            )
+            if all(copied.get(key) == attributes[key] for key in cut) and not span.events:
+                length_limit = None
     start, scope = span.start_time or 0, span.instrumentation_scope
     events = () if is_open else span.events
     own = Span(
@@ -72,4 +87,23 @@ def step_of(
         scope=scope.name if scope else None,
     )
     has_links = not is_open and bool(span.links)
-    return Step(own, began, is_open, session, has_lost, length_limit, has_links)
+    lost_events = not is_open and bool(span.dropped_events)
+    return Step(own, began, is_open, session, has_lost, length_limit, has_links, lost_events)
+
+
+def _restored(kept: Mapping[str, Any], copied: Mapping[str, Any], limit: Any) -> dict[str, Any]:
+    """Only what the SDK dropped or cut. Another processor may have scrubbed the rest."""
+    attributes = dict(kept)
+    for key, value in list(copied.items()):
+        if not (isinstance(key, str) and _is_plain(value)):
+            continue
+        short = kept.get(key)
+        is_cut = isinstance(short, str) and len(short) == limit and str(value).startswith(short)
+        if is_cut or key not in kept:
+            attributes[key] = value
+    return attributes
+
+
+def _is_plain(value: Any) -> bool:
+    items = value if isinstance(value, list | tuple) else [value]
+    return all(isinstance(item, str | int | float) for item in items)

@@ -105,6 +105,7 @@ class Terms {
       words.goes[kind](hostOf(this.destination), except.length ? words.exceptThese(except) : ""),
       sharesHidden && words.hiddenGoes,
       sharesSpans && words.spansGo,
+      sharesSpans && (sharesTakenBack || leftOut.includes("taken-back")) && words.maySeemEdited,
       sharesTakenBack && words.takenBackGoes,
     ];
     return words.sentences(said.filter(Boolean));
