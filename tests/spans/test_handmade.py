@@ -61,7 +61,7 @@ def test_messages_may_be_in_span_events(sayso, app, sent, spans, write):
     assert [one["outputs"] for one in spans()] == [[session.messages()[-1].id]]
 
 
-def test_a_prompt_that_lost_events_changes_nothing_before_it(sayso, app, processor):
+def test_a_prompt_that_lost_events_changes_nothing_before_it(sayso, app):
     said = [f"Message {number} of the chat" for number in range(142)]
     app.turn(*said[:-2])
     with app.span("chat", CHAT) as span:

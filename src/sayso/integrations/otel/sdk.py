@@ -56,10 +56,10 @@ def step_of(
     copied: Mapping[str, Any] | None = None,
 ) -> Step:
     assert span.context is not None
-    live = span.attributes  # even an empty one shows what is set later
-    attributes: Mapping[str, Any] = {} if live is None else live
-    # The SDK has no public name for this limit.
-    length_limit = getattr(getattr(span, "_attributes", None), "max_value_len", None)
+    # The SDK has no public name for this limit, and its view of no attributes misses later ones.
+    live = getattr(span, "_attributes", None)
+    length_limit = getattr(live, "max_value_len", None)
+    attributes: Mapping[str, Any] = (span.attributes or {}) if live is None else live
     has_lost = bool(span.dropped_attributes)
     if not is_open:
         attributes = dict(attributes)
