@@ -32,6 +32,11 @@ def content_events(span, prompt, answer):
     span.add_event("gen_ai.content.completion", given)
 
 
+def content_attributes(span, prompt, answer):
+    span.set_attribute("gen_ai.prompt", json.dumps(plain(prompt)))
+    span.set_attribute("gen_ai.completion", json.dumps(plain([answer])))
+
+
 def message_events(span, prompt, answer):
     for one in plain(prompt):
         span.add_event(f"gen_ai.{one['role']}.message", {"content": one["content"]})
@@ -46,7 +51,7 @@ def events_with_a_body(span, prompt, answer):
 
 
 @pytest.mark.parametrize(
-    "write", [details_event, content_events, message_events, events_with_a_body]
+    "write", [details_event, content_events, content_attributes, message_events, events_with_a_body]
 )
 def test_messages_may_be_in_span_events(sayso, app, sent, spans, write):
     for said in ((Q1, A1), (Q1, A1, Q2, A2)):
@@ -71,6 +76,13 @@ def test_a_prompt_that_lost_events_changes_nothing_before_it(sayso, app):
     assert span.dropped_events
     assert texts(session) == said
     assert session.sharing.preview().kept_home == {}
+
+
+def test_a_call_with_values_and_no_messages_is_counted(app, processor):
+    with app.request(), app.span("llm", {"openinference.span.kind": "LLM", "input.value": Q1}):
+        pass
+    assert processor.force_flush()
+    assert (processor.unreadable, processor.dropped) == (1, {"no-exchange": 2})
 
 
 def test_an_open_request_can_name_its_session_after_the_call(sayso, app):
@@ -230,3 +242,13 @@ def test_a_document_with_a_piece_of_another_turn_loses_its_text(sayso, app, sent
     sayso.sessions.get("s1").feedback.put(answer, "negative", share="turn")
     assert known.lower() in sent()
     assert ("kb://1" in sent(), "pettigrew" in sent()) == (True, False)
+
+
+def test_a_system_prompt_with_a_piece_of_an_omitted_answer_stays_home(sayso, app, sent):
+    first = app.turn(Q1, A1)
+    session = sayso.sessions.get("s1")
+    session.feedback.record("Not that.", share="feedback", omit=[first])
+    answer = app.turn(Q1, A1, Q2, A2, system=f"{SYSTEM} So far: …{A1[4:46]}…")
+
+    session.feedback.put(answer, "negative")
+    assert ("marmaduke" in sent(), "pettigrew" in sent()) == (True, False)

@@ -78,7 +78,8 @@ def read_call(step: Step) -> Call:
         call.answer = _with_facts(_turns(_answer(whole)), call, request)
     except InvalidInput:
         call.is_unreadable = True
-    call.is_unreadable |= bool(call.answer) and not call.prompt
+    # `input.value` alone is not read: it stays where the app hides only the messages.
+    call.is_unreadable |= not call.prompt and bool(call.answer or "input.value" in attributes)
     return call
 
 

@@ -25,7 +25,9 @@ def with_events_read(step: Step) -> tuple[Step, bool]:
 
     A list with a message that was cut short becomes None, which no reader takes for a list.
     """
-    found: dict[str, Any] = {}
+    own = step.span.attributes
+    # The conventions' first form could have these lists on the span too.
+    found = {new: own[key] for key, new in _LISTS.values() if key in own}
     prompt: list[Any] = []
     choices: list[Any] = []
     for event in step.span.events:
@@ -38,7 +40,6 @@ def with_events_read(step: Step) -> tuple[Step, bool]:
             prompt.append(_message(_body(event, step), _ROLES[event.name]))
         elif event.name == "gen_ai.choice":
             choices.append(_message(_choice(_body(event, step)), "assistant"))
-    own = step.span.attributes
     for key, items in ((_INPUT, prompt), (_OUTPUT, choices)):
         if items and key not in found:
             found[key] = None if None in items else items

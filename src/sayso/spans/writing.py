@@ -23,7 +23,7 @@ from sayso.session.sync import sync
 from sayso.spans import turns
 from sayso.spans.calls import MESSAGE_KEYS, Call, read_call
 from sayso.spans.labels import Sieve, names_in
-from sayso.spans.quoting import letters_in, quotes, text_in
+from sayso.spans.quoting import letters_in, overlaps, quotes, text_in
 from sayso.spans.sources import DOCUMENT_KEYS, sources_of
 from sayso.spans.steps import TURN_MARK, Step, decoded, dig
 from sayso.spans.turns import Candidate, Transcript
@@ -217,9 +217,16 @@ class _Writer:
             keeper.revoke_late(new)
         for entry in new:
             if entry.kind == "context":
-                keeper.retold_if(entry, quotes(self._letters(entry), self._spoken()))
+                keeper.retold_if(entry, self._has_pasted_turn(entry, start))
         if questions := [entry for entry in new if entry.kind == "question"]:
             keeper.retold_if(questions[-1], is_pasted)
+
+    def _has_pasted_turn(self, context: Entry, start: int) -> bool:
+        """Answers quote the documents in a prompt, so a piece of one counts only if it is home."""
+        home, letters = self._recorder.keeper.home, self._letters(context)
+        earlier = [e for e in self._entries.values() if e.seq < start and e.is_spoken]
+        telling = (e for e in earlier if e.kind == "question" or home.holds_text(e.seq))
+        return quotes(letters, self._spoken()) or overlaps(letters, map(self._letters, telling))
 
     def _happened_since(self, what: Literal["cleared", "revoked"], call: Call) -> bool:
         """Whether the chat was cleared or revoked while the call was under way."""
