@@ -9,7 +9,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from sayso.integrations.otel import SaysoSpanProcessor
-from tests.spans.app import SYSTEM, App, history, message, texts, trace_id
+from tests.spans.app import SYSTEM, App, history, message, texts, tick, trace_id
 from tests.spans.test_turns import flat
 
 Q1, A1 = "My Marmaduke has spots.", "Ask Doctor Pettigrew about them, and bring a photograph."
@@ -252,3 +252,12 @@ def test_a_system_prompt_with_a_piece_of_an_omitted_answer_stays_home(sayso, app
 
     session.feedback.put(answer, "negative")
     assert ("marmaduke" in sent(), "pettigrew" in sent()) == (True, False)
+
+
+def test_a_system_prompt_is_no_copy_of_an_answer_that_quoted_it(sayso, app, sent):
+    app.turn(Q1, f"{A1} I am the zookeeper's helpful assistant. {A2}")
+    session = sayso.sessions.get("s1")
+    session.clear()
+    tick()
+    session.feedback.put(app.turn(Q2, "Yes."), "negative")
+    assert ("zookeeper" in sent(), "pettigrew" in sent()) == (True, False)

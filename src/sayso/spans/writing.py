@@ -224,7 +224,10 @@ class _Writer:
     def _has_pasted_turn(self, context: Entry, start: int) -> bool:
         """Answers quote the documents in a prompt, so a piece of one counts only if it is home."""
         home, letters = self._recorder.keeper.home, self._letters(context)
-        earlier = [e for e in self._entries.values() if e.seq < start and e.is_spoken]
+        # A prompt can hold nothing that was said after it first came.
+        same = (e for e in self._entries.values() if e.kind == "context" and e.seq < start)
+        came = min((e.seq for e in same if e.digests == context.digests), default=start)
+        earlier = [e for e in self._entries.values() if e.seq < came and e.is_spoken]
         telling = (e for e in earlier if e.kind == "question" or home.holds_text(e.seq))
         return quotes(letters, self._spoken()) or overlaps(letters, map(self._letters, telling))
 
