@@ -23,7 +23,7 @@ from sayso.session.sync import sync
 from sayso.spans import turns
 from sayso.spans.calls import MESSAGE_KEYS, Call, read_call
 from sayso.spans.labels import Sieve, names_in
-from sayso.spans.quoting import letters_in, quotes, text_in
+from sayso.spans.quoting import letters_in, overlaps, quotes, text_in
 from sayso.spans.sources import DOCUMENT_KEYS, sources_of
 from sayso.spans.steps import TURN_MARK, Step, decoded, dig
 from sayso.spans.turns import Candidate, Transcript
@@ -217,9 +217,19 @@ class _Writer:
             keeper.revoke_late(new)
         for entry in new:
             if entry.kind == "context":
-                keeper.retold_if(entry, quotes(self._letters(entry), self._spoken()))
+                keeper.retold_if(entry, self._has_pasted_turn(entry, start))
         if questions := [entry for entry in new if entry.kind == "question"]:
             keeper.retold_if(questions[-1], is_pasted)
+
+    def _has_pasted_turn(self, context: Entry, start: int) -> bool:
+        """Answers quote the documents in a prompt, so a piece of one counts only if it is home."""
+        home, letters = self._recorder.keeper.home, self._letters(context)
+        # A prompt can hold nothing that was said after it first came.
+        same = (e for e in self._entries.values() if e.kind == "context" and e.seq < start)
+        came = min((e.seq for e in same if e.digests == context.digests), default=start)
+        earlier = [e for e in self._entries.values() if e.seq < came and e.is_spoken]
+        telling = (e for e in earlier if e.kind == "question" or home.holds_text(e.seq))
+        return quotes(letters, self._spoken()) or overlaps(letters, map(self._letters, telling))
 
     def _happened_since(self, what: Literal["cleared", "revoked"], call: Call) -> bool:
         """Whether the chat was cleared or revoked while the call was under way."""
@@ -253,7 +263,9 @@ class _Writer:
         for entry in self._entries.values():
             is_prompt = entry.kind == "context" and entry.turn is None
             exchange.append(self._letters(entry)[: _OPENING if is_prompt else None])
-        sources = sources_of(found, earlier=earlier, exchange=exchange)
+        had = (source for message in self._messages.values() for source in message.sources or ())
+        known = {source.get("text") for source in had}
+        sources = sources_of(found, earlier=earlier, exchange=exchange, known=known)
         last = replace(answer[-1], details=replace(answer[-1].details, sources=sources))
         return [*answer[:-1], last]
 
