@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import termios
+from contextlib import suppress
 from pathlib import Path
 
 from tests.support.ports import wait_until
@@ -47,7 +48,7 @@ class Terminal:
         return self.screen[start : self._seen].decode(errors="replace")
 
     def press(self, keys):
-        if keys == CTRL_C:  # Python misses a signal that comes between a prompt and its read
+        if keys == CTRL_C:  # Python and less miss a signal that comes between a prompt and its read
             wait_until(self._is_asleep)
         os.write(self._keyboard, keys if isinstance(keys, bytes) else keys.encode())
 
@@ -63,8 +64,13 @@ class Terminal:
         return self.process.wait(_PATIENCE_SECONDS)
 
     def _is_asleep(self):
-        stat = Path(f"/proc/{self.process.pid}/stat")
-        return not stat.exists() or stat.read_text().rpartition(") ")[2].startswith("S")
+        """The program and its pager, which are one process group."""
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):  # a process can end meanwhile
+                state, _, group, *_ = stat.read_bytes().rpartition(b") ")[2].split()
+                if int(group) == self.process.pid and state not in b"SZ":
+                    return False
+        return True
 
     def _read(self):
         if not select.select([self._keyboard], [], [], _PATIENCE_SECONDS)[0]:

@@ -6,12 +6,12 @@ It follows the first answer that had them, and each answer that had them names i
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, text
 
 from sayso.log.store import Log
 from sayso.ranges import Ranges
 from sayso.storage.prepared import Prepared
-from sayso.storage.schema.log import events
+from sayso.storage.schema.log import HOLDS_TOOLS, events
 
 TOOLS = "tools/offered"  # {answerSeq, tools}, or {answerSeq, digest} where the app keeps the text
 
@@ -21,7 +21,7 @@ _BETWEEN = Prepared(
     select(events.c.seq).where(
         events.c.lifecycle_id == bindparam("lifecycle"),
         events.c.seq.between(bindparam("first"), bindparam("last")),
-        events.c.type == bindparam("of"),
+        text(HOLDS_TOOLS),
     )
 )
 
@@ -37,5 +37,5 @@ def around(log: Log, seqs: Ranges) -> Ranges:
     if seqs.hull is None:
         return seqs
     first, last = seqs.hull
-    span = {"lifecycle": log.lifecycle_id, "first": first, "last": last, "of": TOOLS}
+    span = {"lifecycle": log.lifecycle_id, "first": first, "last": last}
     return Ranges.of(row[0] for row in _BETWEEN.all(log.connection, span))

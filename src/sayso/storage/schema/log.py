@@ -13,6 +13,8 @@ from sqlalchemy import (
 
 from sayso.storage.schema.common import Serial, partial_index, pending_scrubs_in, tables
 
+HOLDS_TOOLS = "type = 'tools/offered'"  # a query must spell it out to use the index
+
 sessions = Table(
     "sessions",
     tables,
@@ -60,6 +62,7 @@ events = Table(
     partial_index("events_item", "lifecycle_id", "item_key", "seq", where="item_key IS NOT NULL"),
     partial_index("events_rater", "lifecycle_id", "rater", "seq", where="rater IS NOT NULL"),
     partial_index("events_person", "rater", where="rater <> ''"),
+    partial_index("events_tools", "lifecycle_id", "seq", where=HOLDS_TOOLS),
 )
 
 own_ids = Table(

@@ -1,4 +1,4 @@
-"""Which messages an app's spans are about. Never edit a released script: add another."""
+"""The ties of spans, and an index of tools. Never edit a released script: add another."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -25,3 +25,11 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("recent_deletions_time", "recent_deletions", ["deleted_at"])
+    tools = sa.text("type = 'tools/offered'")
+    op.create_index(
+        "events_tools",
+        "events",
+        ["lifecycle_id", "seq"],
+        sqlite_where=tools,
+        postgresql_where=tools,
+    )
