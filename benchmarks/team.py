@@ -25,6 +25,7 @@ _FILTERS = (
     *("", "mine=true", "assignee=bob", "unassigned=true", "unassigned=false"),
     *(f"{name}={value}" for name in _NAMED for value in ("rare", "usual")),
     *("state=open", "state=ignored", "state=resolved", "reviewed=true", "reviewed=false"),
+    "changed_since_state=false",
     *("rating=positive", "rating=negative", "rating=remark"),
     *("since=2021-01-01", "until=2020-12-31", "session=s0", "search=rare", "search=usual"),
 )

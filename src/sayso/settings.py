@@ -30,6 +30,7 @@ def is_endpoint_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
         is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        (parts.hostname or "").encode("idna")  # as a connection does: no label is empty or too long
     except ValueError:
         return False
     return bool(is_usable) and url.isprintable() and " " not in url

@@ -24,7 +24,7 @@ TEN_YEARS = 10 * 365 * 86400
 
 
 def use(host_database, inbox_database):
-    """Leaves something in every table."""
+    """Leaves something in the tables that matter most."""
     with (
         Inbox(inbox_database) as inbox,
         serve_in_thread(create_app(inbox)) as url,
@@ -47,11 +47,17 @@ def use(host_database, inbox_database):
         assert sayso.flush(30)
         revoked.sharing.revoke()
         assert sayso.flush(30)
-        inbox.triage(next(inbox.feedback(Filters(session="rated"))).id, "resolved", comment="fixed")
+        rating = next(inbox.feedback(Filters(session="rated")))
+        inbox.triage(rating.id, "resolved", comment="fixed")
         inbox.keys.create("shop")
+        inbox.reviewers.add("Priya", role="admin")
+        work = {"assignee": "Priya", "labels": ["weather"], "better_answer": "Take one."}
+        inbox.review(rating.id, by="Priya", **work)
         session.feedback.record("still waiting")
         deleted.sharing.revoke()
         sayso.sessions.delete("deleted")
+    with Inbox(inbox_database) as inbox:  # only now, so that no server forwards to it
+        inbox.forwarding.add("phoenix", to="phoenix", url="http://127.0.0.1:6006")
     for table in ("grants", "deliveries", "receipts", "id_forms"):
         sql(host_database, f"UPDATE {table} SET destination = '{DESTINATION}'")
     sql(inbox_database, "UPDATE sayso_meta SET value = '/srv/e.jsonl' WHERE name = 'erasures'")

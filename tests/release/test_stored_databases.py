@@ -61,5 +61,10 @@ def test_a_released_inbox_database_opens(database, revision):
         [rating] = inbox.feedback(Filters(search="天气 umbrella", rating="negative"))
         assert (rating.note, rating.state, rating.comment) == ("wrong", "resolved", "fixed")
         assert [key.name for key in inbox.keys.list()] == ["shop"]
+        if revision >= "inbox_0009":
+            assert (rating.assignee, rating.labels) == ("Priya", ("weather",))
+            assert rating.better_answer == "Take one."
+            assert "Priya" in [reviewer.name for reviewer in inbox.reviewers.list()]
+            assert [target.name for target in inbox.forwarding.list()] == ["phoenix"]
         inbox.erase("rated")
         assert inbox.get(rating.id) is None
