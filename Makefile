@@ -10,7 +10,8 @@ PEOPLE_MODEL ?= $(DEV)/people-model
 USERS_EXTRAS := import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	print(*(f'--extra={name}' for name in project['optional-dependencies'] if name != 'dev'))
 
-.PHONY: demo test lint bench campaign interop interop-lowest interop-people interop-tracing interop-nginx
+.PHONY: demo test lint bench campaign
+.PHONY: interop interop-lowest interop-people interop-datasets interop-tracing interop-nginx
 
 demo: $(DEMO)/installed
 	$(DEMO)/bin/sayso demo $(ARGS)
@@ -33,7 +34,7 @@ campaign: $(DEV)/installed
 	$(DEV)/bin/python -m campaign $(ARGS)
 
 # Suites that need other programs or other versions. Each has a target of its own.
-interop: interop-lowest interop-people interop-tracing interop-nginx
+interop: interop-lowest interop-people interop-datasets interop-tracing interop-nginx
 
 # The reference of commands is written from details that only the newest Typer has.
 interop-lowest: $(LOWEST)/installed
@@ -46,8 +47,6 @@ interop-people: $(DEV)/installed
 	PEOPLE_MODEL=$(PEOPLE_MODEL) $(DEV)/bin/python -m pytest tests/redaction/people/real_model.py $(ARGS)
 
 # Installs PyTorch and TRL, and downloads three tokenizers from Hugging Face.
-.PHONY: interop-datasets
-interop: interop-datasets
 interop-datasets: $(DATASETS)/installed
 	$(DATASETS)/bin/python -m pytest --noconftest -o timeout=900 \
 		$(addprefix tests/interop/datasets/,training.py loading.py evaluation.py) $(ARGS)
