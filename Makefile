@@ -90,6 +90,8 @@ $(DEV)/installed: pyproject.toml constraints.txt
 
 # Sayso's own dependencies at their lower bounds, and the newest test tools that go with those.
 # The OTLP exporters among the tools ask for one exact opentelemetry-proto, which is overridden.
+# So is the cap on openai of the langchain-openai that goes with the lowest langchain-core.
+# The newest pyarrow needs NumPy 2, and does not declare it.
 $(LOWEST)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt uv
@@ -97,6 +99,7 @@ $(LOWEST)/installed: pyproject.toml constraints.txt
 		--only-binary :all: --no-header --no-annotate -o $(LOWEST)/lowest.txt pyproject.toml \
 		$$($(PYTHON) -c "$(USERS_EXTRAS)")
 	grep '^opentelemetry-proto=' $(LOWEST)/lowest.txt > $(LOWEST)/overrides.txt
+	echo 'openai>=3' >> $(LOWEST)/overrides.txt
 	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) -c $(LOWEST)/lowest.txt \
-		--override $(LOWEST)/overrides.txt -e '.[dev]'
+		--override $(LOWEST)/overrides.txt -e '.[dev]' 'pyarrow<23'
 	touch $@
